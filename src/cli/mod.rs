@@ -1,0 +1,78 @@
+//! The commands. Each file holds one subject's commands, and how their results are printed.
+
+mod alerts;
+mod camera;
+pub mod context;
+mod friend;
+mod models;
+pub mod server;
+mod stage;
+mod web;
+
+use std::io::{ErrorKind, IsTerminal};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+use self::context::{Context, Options};
+
+#[derive(Parser)]
+#[command(version, about)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Camera(camera::Command),
+    #[command(flatten)]
+    Friend(friend::Command),
+    #[command(flatten)]
+    Alerts(alerts::Command),
+    #[command(flatten)]
+    Web(web::Command),
+    #[command(flatten)]
+    Models(models::Command),
+    #[command(flatten)]
+    Stage(stage::Command),
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let filter = std::env::var("BARKLINE_LOG").unwrap_or_else(|_| "barkline=info".into());
+    tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::new(filter))
+        .with_target(false)
+        .with_ansi(std::io::stderr().is_terminal())
+        .with_writer(std::io::stderr)
+        .init();
+    crate::tls::install();
+    match Context::new(cli.options).and_then(|context| run(cli.command, &context)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            // The reader of our output, such as `head`, has had enough.
+            let unread = error.downcast_ref::<std::io::Error>().map(std::io::Error::kind);
+            if unread != Some(ErrorKind::BrokenPipe) || error.chain().len() > 1 {
+                eprintln!("error: {error:#}");
+            }
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command, context: &Context) -> Result<()> {
+    match command {
+        Command::Camera(command) => camera::run(command, context),
+        Command::Friend(command) => friend::run(command, context),
+        Command::Alerts(command) => alerts::run(command, context),
+        Command::Web(command) => web::run(command, context),
+        Command::Models(command) => models::run(command, context),
+        Command::Stage(command) => stage::run(command, context),
+    }
+}

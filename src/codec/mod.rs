@@ -1,0 +1,1 @@
+//! Decoding, scaling, resampling, encoding and muxing, on FFmpeg.

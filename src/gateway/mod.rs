@@ -1,0 +1,1 @@
+//! Sockets that feed or drain the hub.

@@ -1,0 +1,3 @@
+//! Metrics of alerts.
+
+pub(super) fn register() {}

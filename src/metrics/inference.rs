@@ -1,0 +1,3 @@
+//! Metrics of inference.
+
+pub(super) fn register() {}

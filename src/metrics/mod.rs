@@ -1,0 +1,20 @@
+//! Prometheus metrics: statics in the default registry, one file for each subject.
+//!
+//! Each file's `register` touches its metrics, so that they are exported before they first change.
+
+pub mod alerts;
+pub mod calls;
+pub mod inference;
+pub mod relay;
+
+pub fn register() {
+    alerts::register();
+    calls::register();
+    inference::register();
+    relay::register();
+}
+
+/// Every metric, in Prometheus's text format.
+pub fn render() -> anyhow::Result<String> {
+    Ok(prometheus::TextEncoder::new().encode_to_string(&prometheus::gather())?)
+}

@@ -1,0 +1,3 @@
+//! Metrics of relay.
+
+pub(super) fn register() {}

@@ -1,0 +1,10 @@
+//! What to sample, where the dog is, how it looks and what is heard.
+
+pub mod hearing;
+pub mod models;
+mod observation;
+pub mod sight;
+
+pub use observation::{
+    Calls, Dog, Expression, Features, Hearing, Observation, Posture, Sight, Voice,
+};

@@ -1,0 +1,1 @@
+//! Where the dog is and how it looks.

@@ -1,0 +1,1 @@
+//! RTMP chunks and sessions.

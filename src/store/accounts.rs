@@ -1,0 +1,1 @@
+//! The owner's password, logins and tokens.

@@ -1,0 +1,1 @@
+//! Moods, episodes and actions.

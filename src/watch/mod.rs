@@ -1,0 +1,1 @@
+//! Perception on live cameras.

@@ -1,0 +1,3 @@
+//! Pages, the JSON API and login.
+
+pub mod api;
