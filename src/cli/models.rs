@@ -1,12 +1,126 @@
-//! The models commands.
+//! Fetching, training and measuring the models.
 
-use anyhow::Result;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+use serde_json::json;
 
 use super::context::Context;
+use crate::config::models::Models;
+use crate::perception::models::Library;
+use crate::training::report::Report;
+use crate::training::{self, Sense, Workshop, figures};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Fetch ONNX Runtime and the models' weights, and check them
+    Setup {
+        #[command(flatten)]
+        source: Source,
+    },
+    /// Rebuild the heads from a data folder
+    Train {
+        /// Labelled data, laid out as models/README.md describes
+        #[arg(value_name = "DIR")]
+        data: PathBuf,
+        /// Where to write the heads
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        #[command(flatten)]
+        work: Work,
+    },
+    /// Measure the models on a data folder, and print the accuracy tables
+    Eval {
+        /// Labelled data, laid out as models/README.md describes
+        #[arg(value_name = "DIR")]
+        data: PathBuf,
+        /// Fail if a figure is worse than the one in this file
+        #[arg(long, value_name = "FILE")]
+        check: Option<PathBuf>,
+        /// Write the figures to this file
+        #[arg(long, value_name = "FILE", conflicts_with = "check")]
+        record: Option<PathBuf>,
+        #[command(flatten)]
+        work: Work,
+    },
+}
 
-pub fn run(command: Command, _context: &Context) -> Result<()> {
-    match command {}
+#[derive(clap::Args)]
+pub struct Source {
+    /// Take weights, runtime, graphs and heads from this folder, where it has them
+    #[arg(long, value_name = "DIR")]
+    models: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct Work {
+    /// Leave the other sense out
+    #[arg(long, value_name = "SENSE")]
+    only: Option<Sense>,
+    /// Keep features in this folder for the next run; empty it after changing how they are made
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+    #[command(flatten)]
+    source: Source,
+}
+
+impl Source {
+    fn library(&self, context: &Context) -> Result<Library> {
+        let config = context.config.models.clone();
+        Library::open(&Models { folder: self.models.clone().or(config.folder), ..config })
+    }
+}
+
+impl Work {
+    fn senses(&self) -> Vec<Sense> {
+        self.only.map_or(vec![Sense::Sight, Sense::Sound], |sense| vec![sense])
+    }
+
+    fn workshop(&self, data: PathBuf, context: &Context) -> Result<Workshop> {
+        Ok(Workshop { data, library: self.source.library(context)?, cache: self.cache.clone() })
+    }
+}
+
+pub fn run(command: Command, context: &Context) -> Result<()> {
+    match command {
+        Command::Setup { source } => setup(source.library(context)?, context),
+        Command::Train { data, out, work } => {
+            train(&work.workshop(data, context)?, &work.senses(), &out, context)
+        }
+        Command::Eval { data, check, record, work } => {
+            let report = training::evaluate(&work.workshop(data, context)?, &work.senses())?;
+            print(&report, context)?;
+            record.map_or(Ok(()), |path| figures::record(&report, &path))?;
+            check.map_or(Ok(()), |path| figures::check(&report, &path))
+        }
+    }
+}
+
+fn setup(library: Library, context: &Context) -> Result<()> {
+    let library = library.checking_everything();
+    library.backbone("sound", include_bytes!("../../models/sound.onnx"))?;
+    let cache = library.cache_dir();
+    context
+        .print(&json!({ "cache": cache }), format!("The models are ready, in {}", cache.display()))
+}
+
+fn train(workshop: &Workshop, senses: &[Sense], out: &Path, context: &Context) -> Result<()> {
+    std::fs::create_dir_all(out).with_context(|| format!("cannot make {}", out.display()))?;
+    for (name, head) in training::train(workshop, senses)? {
+        let path = out.join(format!("{name}.head"));
+        std::fs::write(&path, head.to_bytes())
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        context.print(&json!({ "head": path }), format!("Wrote {}", path.display()))?;
+    }
+    Ok(())
+}
+
+fn print(report: &Report, context: &Context) -> Result<()> {
+    if !context.json {
+        return context.print(&(), report);
+    }
+    report.rows.iter().try_for_each(|row| context.print(row, ""))?;
+    (report.matrices.iter()).try_for_each(|(title, matrix)| {
+        context.print(&json!({ "title": title, "matrix": matrix }), "")
+    })
 }
