@@ -140,6 +140,18 @@ pub enum Response {
     Soothe,
 }
 
+impl Response {
+    pub const ALL: [Self; 3] = [Self::Alert, Self::Call, Self::Soothe];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Alert => "alert",
+            Self::Call => "call",
+            Self::Soothe => "soothe",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Actions {

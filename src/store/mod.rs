@@ -8,6 +8,7 @@ pub mod cameras;
 pub mod clips;
 pub mod corrections;
 pub mod friends;
+pub mod history;
 pub mod journal;
 pub mod outbox;
 mod schema;
