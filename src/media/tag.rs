@@ -3,7 +3,7 @@
 
 use bytes::Buf;
 
-use super::{AudioCodec, Payload, VideoCodec};
+use super::{AudioCodec, Kind, Packet, Payload, VideoCodec};
 
 const ENHANCED_VIDEO: u8 = 0x80;
 const ENHANCED_AUDIO: u8 = 9;
@@ -108,6 +108,14 @@ fn default_track(mut packet_type: u8, multitrack: u8, mut rest: &[u8]) -> Option
     }
 }
 
+pub(super) fn is_multitrack(packet: &Packet) -> bool {
+    packet.body.first().is_some_and(|first| match packet.kind {
+        Kind::Video => first & 0x8f == ENHANCED_VIDEO | VIDEO_MULTITRACK,
+        Kind::Audio => *first == ENHANCED_AUDIO << 4 | AUDIO_MULTITRACK,
+        Kind::Data => false,
+    })
+}
+
 pub(super) fn read_video(body: &[u8]) -> Option<Payload<'_>> {
     let (&first, rest) = body.split_first()?;
     let (frame_type, low) = (first >> 4 & 7, first & 0x0f);
@@ -209,7 +217,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::media::{MediaTime, Packet};
+    use crate::media::MediaTime;
 
     fn frame(codec: VideoCodec, composition_ms: i32, data: &[u8]) -> Payload<'_> {
         Payload::Video { codec, keyframe: true, composition_ms, data }

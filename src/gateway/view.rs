@@ -1,0 +1,72 @@
+//! A camera as its owner sees it, with the URLs to give to phones and players.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+
+use serde::{Deserialize, Serialize};
+
+use super::links::{Link, LinkState, LinkView};
+use crate::media::Area;
+use crate::store::cameras::{Camera, KeyKind};
+
+/// It holds keys, so it is not `Debug`. A URL is `None` while its key is revoked.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CameraView {
+    pub name: String,
+    pub publish_url: Option<String>,
+    pub play_url: Option<String>,
+    pub screen_url: Option<String>,
+    /// The same as `play_url`, over HTTP.
+    pub flv_url: Option<String>,
+    pub live: bool,
+    pub players: usize,
+    pub masks: Vec<Area>,
+    pub rotation: Option<u16>,
+    pub source: Option<LinkView>,
+    pub restreams: Vec<LinkView>,
+}
+
+impl CameraView {
+    /// The camera while no server is running.
+    pub fn stopped(camera: &Camera, listen: SocketAddr) -> Self {
+        Self::new(camera, listen, |link| link.view(LinkState::Stopped))
+    }
+
+    pub(super) fn new(camera: &Camera, listen: SocketAddr, link: impl Fn(&Link) -> LinkView) -> Self {
+        let host = SocketAddr::new(reachable(listen.ip()), listen.port());
+        // The application names are for people. Only the key decides what a connection gets.
+        let url = |scheme, application, kind, suffix| {
+            let key = camera.key(kind)?.expose();
+            Some(format!("{scheme}://{host}/{application}/{key}{suffix}"))
+        };
+        Self {
+            name: camera.name.clone(),
+            publish_url: url("rtmp", "live", KeyKind::Publish, ""),
+            play_url: url("rtmp", "watch", KeyKind::Play, ""),
+            screen_url: url("rtmp", "screen", KeyKind::Screen, ""),
+            flv_url: url("http", "watch", KeyKind::Play, ".flv"),
+            live: false,
+            players: 0,
+            masks: camera.masks.clone(),
+            rotation: camera.rotation,
+            source: Link::pull(camera).as_ref().map(&link),
+            restreams: Link::restreams(camera).map(|restream| link(&restream)).collect(),
+        }
+    }
+}
+
+/// The address at which the rest of the home reaches a listener on `ip`.
+fn reachable(ip: IpAddr) -> IpAddr {
+    if !ip.is_unspecified() {
+        return ip;
+    }
+    let is_virtual = |name: &str| {
+        ["docker", "br-", "virbr", "lxc", "tun", "wg"].iter().any(|prefix| name.starts_with(prefix))
+    };
+    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+    let candidates = interfaces.iter().filter_map(|interface| match interface.ip() {
+        IpAddr::V4(ip) if !ip.is_loopback() => Some((is_virtual(&interface.name), !ip.is_private(), ip)),
+        _ => None,
+    });
+    let best = candidates.min_by_key(|&(is_virtual, is_public, _)| (is_virtual, is_public));
+    best.map_or(Ipv4Addr::LOCALHOST, |(.., ip)| ip).into()
+}
