@@ -81,7 +81,8 @@ pub struct Keys {
 }
 
 fn parse_area(text: &str) -> Result<Area> {
-    let edges: Vec<f32> = text.split(',').map(|edge| edge.trim().parse()).collect::<Result<_, _>>()?;
+    let edges: Vec<f32> =
+        text.split(',').map(|edge| edge.trim().parse()).collect::<Result<_, _>>()?;
     let [x0, y0, x1, y1] = edges[..] else { bail!("a mask has four edges") };
     Ok(Area { x0, y0, x1, y1 })
 }
@@ -141,7 +142,7 @@ fn show(context: &Context, store: &Store, name: String, with_code: bool) -> Resu
                  server and a key,\nthe key is the part after the last slash.\n";
         if std::io::stdout().is_terminal() {
             // Light modules are drawn, since terminals are mostly dark.
-            let code = QrCode::new(url)?;
+            let code = QrCode::new(url).expect("a URL this short fits");
             let mut code = code.render();
             text += &code.dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
         }

@@ -31,7 +31,11 @@ impl CameraView {
         Self::new(camera, listen, |link| link.view(LinkState::Stopped))
     }
 
-    pub(super) fn new(camera: &Camera, listen: SocketAddr, link: impl Fn(&Link) -> LinkView) -> Self {
+    pub(super) fn new(
+        camera: &Camera,
+        listen: SocketAddr,
+        link: impl Fn(&Link) -> LinkView,
+    ) -> Self {
         let host = SocketAddr::new(reachable(listen.ip()), listen.port());
         // The application names are for people. Only the key decides what a connection gets.
         let url = |scheme, application, kind, suffix| {
@@ -64,7 +68,9 @@ fn reachable(ip: IpAddr) -> IpAddr {
     };
     let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
     let candidates = interfaces.iter().filter_map(|interface| match interface.ip() {
-        IpAddr::V4(ip) if !ip.is_loopback() => Some((is_virtual(&interface.name), !ip.is_private(), ip)),
+        IpAddr::V4(ip) if !ip.is_loopback() => {
+            Some((is_virtual(&interface.name), !ip.is_private(), ip))
+        }
         _ => None,
     });
     let best = candidates.min_by_key(|&(is_virtual, is_public, _)| (is_virtual, is_public));

@@ -23,7 +23,9 @@ const AAC_RATES: [u32; 13] =
 pub enum Refusal {
     #[error("a picture of {0}x{1} is over the limit of 4096x2304 pixels")]
     Picture(u64, u64),
-    #[error("metadata or a codec configuration of {0} bytes is over the limit of {MAX_HEADER_BYTES}")]
+    #[error(
+        "metadata or a codec configuration of {0} bytes is over the limit of {MAX_HEADER_BYTES}"
+    )]
     Header(usize),
     #[error(transparent)]
     Amf(#[from] amf::Error),

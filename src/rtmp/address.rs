@@ -70,7 +70,8 @@ impl Address {
     /// Removes from `text` each part of the URL that is long enough to be a secret.
     pub(super) fn redact(&self, text: &str) -> String {
         let parts = [&self.stream, &self.application].into_iter();
-        let secrets = parts.flat_map(|part| part.split(['/', '?', '&', '='])).filter(|p| p.len() > 4);
+        let secrets =
+            parts.flat_map(|part| part.split(['/', '?', '&', '='])).filter(|p| p.len() > 4);
         secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]"))
     }
 }

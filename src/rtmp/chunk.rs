@@ -8,7 +8,9 @@ use std::collections::BTreeMap;
 use bytes::{Buf, Bytes};
 
 use super::Error;
-use super::limits::{MAX_CHUNK_STREAMS, MAX_COMMAND_BYTES, MAX_MESSAGE_BYTES, MAX_UNFINISHED_BYTES};
+use super::limits::{
+    MAX_CHUNK_STREAMS, MAX_COMMAND_BYTES, MAX_MESSAGE_BYTES, MAX_UNFINISHED_BYTES,
+};
 
 const SET_CHUNK_SIZE: u8 = 1;
 const ABORT: u8 = 2;

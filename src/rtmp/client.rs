@@ -152,7 +152,9 @@ impl Client {
         self.stage = Stage::CreatingStream;
         self.link.control(RtmpMessage::WindowAcknowledgement { size: WINDOW });
         if self.mode == Mode::Publish {
-            for (name, transaction) in [("releaseStream", RELEASE_STREAM), ("FCPublish", FC_PUBLISH)] {
+            for (name, transaction) in
+                [("releaseStream", RELEASE_STREAM), ("FCPublish", FC_PUBLISH)]
+            {
                 let values = [Value::Null, amf::text(&self.address.stream)];
                 self.link.command(0, name, transaction, values);
             }

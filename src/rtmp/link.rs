@@ -168,7 +168,9 @@ impl Link {
             AMF0_COMMAND | AMF3_COMMAND => return read_command(&message),
             WINDOW_SIZE => self.window = message.number()?.max(MIN_WINDOW),
             USER_CONTROL => {
-                if let Some(Ok(time)) = message.body.strip_prefix(&[0, 6]).map(|mut b| b.try_get_u32()) {
+                if let Some(Ok(time)) =
+                    message.body.strip_prefix(&[0, 6]).map(|mut b| b.try_get_u32())
+                {
                     self.user_control(UserControlEventType::PingResponse, time);
                 }
             }
@@ -195,8 +197,10 @@ impl Link {
     }
 
     fn admit(&mut self, type_id: u8, timestamp: u32, body: Bytes) -> Result<(), Error> {
-        if let (Some(kind), Some((intake, clock))) = (Kind::from_type_id(type_id), &mut self.intake) {
-            intake.admit(Packet { time: clock.extend(timestamp), kind, body }, &mut self.packets)?;
+        if let (Some(kind), Some((intake, clock))) = (Kind::from_type_id(type_id), &mut self.intake)
+        {
+            intake
+                .admit(Packet { time: clock.extend(timestamp), kind, body }, &mut self.packets)?;
         }
         Ok(())
     }
@@ -218,8 +222,11 @@ impl Link {
     pub(super) fn control(&mut self, message: RtmpMessage) {
         let payload = message.into_message_payload(RtmpTimestamp::new(0), 0);
         // A fresh serialiser writes a whole header, which is all that some clients can read here.
-        let chunk = ChunkSerializer::new()
-            .serialize(&payload.expect("control messages hold no text"), false, true);
+        let chunk = ChunkSerializer::new().serialize(
+            &payload.expect("control messages hold no text"),
+            false,
+            true,
+        );
         self.output.extend_from_slice(&chunk.expect("control messages are short").bytes);
     }
 

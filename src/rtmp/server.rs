@@ -153,7 +153,8 @@ impl Server {
     fn connect(&mut self, transaction: f64, object: &Value) {
         let names = ["app", "tcUrl"].map(|name| amf::property(object, name).and_then(amf::as_text));
         let names = names.into_iter().flatten();
-        self.application = names.flat_map(|n| n.chars().take(MAX_NAME_CHARS).chain([' '])).collect();
+        self.application =
+            names.flat_map(|n| n.chars().take(MAX_NAME_CHARS).chain([' '])).collect();
         let properties = amf::object([
             // Clients take this version string as the sign of a server that they know.
             ("fmsVer", amf::text("FMS/3,0,1,123")),

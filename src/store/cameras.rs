@@ -172,7 +172,10 @@ impl Store {
         self.write(|db| {
             let others = all(db)?;
             ensure!(others.iter().all(|other| other.name != name), Mistake::Exists(name.into()));
-            check(others.len() < MAX_CAMERAS, format!("at most {MAX_CAMERAS} cameras are allowed"))?;
+            check(
+                others.len() < MAX_CAMERAS,
+                format!("at most {MAX_CAMERAS} cameras are allowed"),
+            )?;
             save(db, camera)
         })
     }

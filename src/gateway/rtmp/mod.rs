@@ -112,7 +112,9 @@ impl<T: Transport> Sender<T> {
                     event?.context("the server hung up")?;
                 }
             }
-            timeout(WRITE_TIMEOUT, connection.flush()).await.context("the server has stalled")??;
+            timeout(WRITE_TIMEOUT, connection.flush())
+                .await
+                .context("the server has stalled")??;
         }
         connection.session.stop();
         connection.close().await;

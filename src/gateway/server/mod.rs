@@ -136,7 +136,12 @@ struct Visit {
 }
 
 impl Visit {
-    async fn run(&self, socket: TcpStream, tls_only: bool, verdict: impl Future<Output = Option<Refusal>>) {
+    async fn run(
+        &self,
+        socket: TcpStream,
+        tls_only: bool,
+        verdict: impl Future<Output = Option<Refusal>>,
+    ) {
         let Ok(_permit) = self.shared.connections.try_acquire() else {
             return self.report(&Refusal::Full(MAX_CONNECTIONS).into());
         };
@@ -163,7 +168,14 @@ impl Visit {
         }
         // Boxed, so that plain connections do not carry room for TLS's state.
         Box::pin(async {
-            let decrypted = self.shared.tls.as_ref().context("no certificate")?.accept(socket).await.map_err(Refusal::Tls)?;
+            let decrypted = self
+                .shared
+                .tls
+                .as_ref()
+                .context("no certificate")?
+                .accept(socket)
+                .await
+                .map_err(Refusal::Tls)?;
             self.serve(decrypted).await
         })
         .await
@@ -190,7 +202,11 @@ impl Visit {
     }
 
     /// Runs `work` for as long as the key stays valid.
-    async fn while_granted(&self, grant: &Grant, work: impl Future<Output = Result<()>>) -> Result<()> {
+    async fn while_granted(
+        &self,
+        grant: &Grant,
+        work: impl Future<Output = Result<()>>,
+    ) -> Result<()> {
         tokio::select! {
             biased;
             () = self.shared.directory.revoked(&grant.key) => Err(Refusal::Revoked.into()),

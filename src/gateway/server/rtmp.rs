@@ -112,7 +112,8 @@ async fn write(
     }
     connection.flush().await?;
     let link = connection.session.link();
-    let shared = batch.iter().map(|e| e.chunks.get_or_init(|| link.chunks(&e.packet, FIRST_STREAM)));
+    let shared =
+        batch.iter().map(|e| e.chunks.get_or_init(|| link.chunks(&e.packet, FIRST_STREAM)));
     let mut slices: Vec<_> = shared.map(|chunks| IoSlice::new(chunks)).collect();
     let mut unsent = &mut slices[..];
     while !unsent.is_empty() {

@@ -41,7 +41,10 @@ struct Present {
 impl Strangers {
     /// Waits for room. The future yields why the connection must close, or `None` once it has
     /// been admitted.
-    pub async fn enter(&self, ip: IpAddr) -> (Stranger, impl Future<Output = Option<Refusal>> + use<>) {
+    pub async fn enter(
+        &self,
+        ip: IpAddr,
+    ) -> (Stranger, impl Future<Output = Option<Refusal>> + use<>) {
         while let Some((id, arrived)) = self.next_to_go() {
             let waited = timeout_at(arrived + GRACE, self.0.left.notified()).await;
             if waited.is_err()
