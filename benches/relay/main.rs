@@ -1,0 +1,3 @@
+//! Compares the relay with its peers.
+
+fn main() {}
