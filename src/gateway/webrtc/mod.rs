@@ -1,0 +1,1 @@
+//! WebRTC for browsers: WHIP into the hub, and WHEP out of it.
