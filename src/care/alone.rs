@@ -52,6 +52,10 @@ impl Alone {
         }
     }
 
+    pub fn deserted(&self) -> Duration {
+        self.deserted
+    }
+
     pub fn holds(&self) -> bool {
         self.deserted >= self.alone_after
     }

@@ -35,7 +35,8 @@ const MAX_CATCH_UP: Duration = Duration::from_secs(25 * 3600);
 #[derive(Clone, Debug)]
 pub enum Event {
     Affect(affect::Event),
-    /// The dog was left alone, or stopped being so.
+    /// The dog was left alone, or stopped being so. When that is inferred, `at` is some minutes
+    /// back, at the last sign of a person.
     Alone {
         at: MediaTime,
         alone: bool,
@@ -53,6 +54,7 @@ pub struct Carer {
     /// Whether the dog is alone, by the word of the owner or the schedule.
     told: Option<bool>,
     alone: bool,
+    alone_changed: MediaTime,
     in_call: bool,
     responses: Responses,
     repeats: Repeats,
@@ -67,6 +69,7 @@ impl Carer {
             inferred: Alone::new(&config.presence),
             told: None,
             alone: false,
+            alone_changed: MediaTime::ZERO,
             in_call: false,
             responses: Responses::new(&config.actions),
             repeats: Repeats::new(config.actions.alert_gap),
@@ -87,7 +90,9 @@ impl Carer {
 
     /// Overrules what the cameras suggest, or with `None` leaves it to them.
     pub fn set_alone(&mut self, told: Option<bool>) -> Option<Event> {
-        self.told = told;
+        if std::mem::replace(&mut self.told, told) != told {
+            self.alone_changed = self.now;
+        }
         self.follow_alone()
     }
 
@@ -154,7 +159,15 @@ impl Carer {
 
     fn follow_alone(&mut self) -> Option<Event> {
         let alone = self.told.unwrap_or(self.inferred.holds());
-        (std::mem::replace(&mut self.alone, alone) != alone)
-            .then_some(Event::Alone { at: self.now, alone })
+        if std::mem::replace(&mut self.alone, alone) == alone {
+            return None;
+        }
+        let at = if alone {
+            (self.now - self.inferred.deserted()).max(self.alone_changed)
+        } else {
+            self.now
+        };
+        self.alone_changed = self.now;
+        Some(Event::Alone { at, alone })
     }
 }

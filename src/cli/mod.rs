@@ -4,6 +4,7 @@ mod alerts;
 mod camera;
 pub mod context;
 mod friend;
+mod household;
 mod models;
 pub mod server;
 mod stage;
@@ -29,6 +30,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Household(household::Command),
     #[command(flatten)]
     Camera(camera::Command),
     #[command(flatten)]
@@ -68,6 +71,7 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command, context: &Context) -> Result<()> {
     match command {
+        Command::Household(command) => household::run(command, context),
         Command::Camera(command) => camera::run(command, context),
         Command::Friend(command) => friend::run(command, context),
         Command::Alerts(command) => alerts::run(command, context),

@@ -9,13 +9,11 @@ use ffmpeg_next::{Dictionary, decoder, ffi, media};
 use parking_lot::Mutex;
 
 use super::MILLISECONDS;
-use crate::media::{AudioCodec, MediaTime, VideoCodec};
+use crate::media::{AudioCodec, MAX_PICTURE_PIXELS, MediaTime, VideoCodec};
 
 /// The largest picture that is decoded: a 64-megapixel photo fits, a header that asks for
 /// gigabytes does not.
-const MAX_FILE_PIXELS: u32 = 70_000_000;
-/// The same for a live stream, whose decoder holds up to 17 pictures: 4K fits.
-const MAX_LIVE_PIXELS: u32 = 4096 * 2304;
+const MAX_FILE_PIXELS: u64 = 70_000_000;
 
 const VIDEO_IDS: [(VideoCodec, Id); 5] = [
     (VideoCodec::H264, Id::H264),
@@ -137,7 +135,7 @@ impl Format {
         options.set("threads", "1");
         let (parameters, max_pixels) = match &self.from_file {
             Some(parameters) => (parameters.lock().clone(), MAX_FILE_PIXELS),
-            None => (self.live_parameters(&mut options)?, MAX_LIVE_PIXELS),
+            None => (self.live_parameters(&mut options)?, MAX_PICTURE_PIXELS),
         };
         options.set("max_pixels", &max_pixels.to_string());
         let mut decoder = Context::from_parameters(parameters)?.decoder();

@@ -12,10 +12,16 @@ use crate::media::{AudioCodec, MediaTime, Packet, Payload, VideoCodec};
 pub struct Unpacker {
     video: Option<(VideoCodec, Arc<Format>)>,
     audio: Option<(AudioCodec, Arc<Format>)>,
-    rotation: u16,
+    stated_rotation: u16,
+    true_rotation: Option<u16>,
 }
 
 impl Unpacker {
+    /// Overrules the stream's own word on which way up it is.
+    pub fn set_rotation(&mut self, degrees: Option<u16>) {
+        self.true_rotation = degrees;
+    }
+
     /// `None` for a packet that is no frame.
     pub fn unpack(&mut self, packet: &Packet) -> Option<Coded> {
         let (format, keyframe, composition_ms, data) = match packet.payload() {
@@ -32,7 +38,7 @@ impl Unpacker {
                 return None;
             }
             Payload::Metadata { rotation } => {
-                self.rotation = rotation.unwrap_or(0);
+                self.stated_rotation = rotation.unwrap_or(0);
                 return None;
             }
             Payload::Other => return None,
@@ -49,14 +55,15 @@ impl Unpacker {
 
     /// A configuration that only repeats the last keeps its `Arc`, so that decoders carry on.
     fn video_format(&mut self, codec: VideoCodec, config: Option<&[u8]>) -> Arc<Format> {
+        let rotation = self.true_rotation.unwrap_or(self.stated_rotation);
         let known = self.video.take().filter(|known| known.0 == codec).map(|known| known.1);
         let config =
             config.or(known.as_ref().map(|format| &format.config()[..])).unwrap_or_default();
         let format = match &known {
-            Some(format) if format.config() == config && format.rotation() == self.rotation => {
+            Some(format) if format.config() == config && format.rotation() == rotation => {
                 format.clone()
             }
-            _ => Format::video(codec, Bytes::copy_from_slice(config), self.rotation),
+            _ => Format::video(codec, Bytes::copy_from_slice(config), rotation),
         };
         self.video = Some((codec, format.clone()));
         format

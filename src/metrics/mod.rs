@@ -4,12 +4,14 @@
 
 pub mod alerts;
 pub mod calls;
+pub mod household;
 pub mod inference;
 pub mod relay;
 
 pub fn register() {
     alerts::register();
     calls::register();
+    household::register();
     inference::register();
     relay::register();
 }

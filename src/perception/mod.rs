@@ -3,8 +3,10 @@
 pub mod hearing;
 pub mod models;
 mod observation;
+mod observer;
 pub mod sight;
 
 pub use observation::{
     Calls, Dog, Expression, Features, Hearing, Observation, Posture, Sight, Voice,
 };
+pub use observer::{Observer, Senses};

@@ -29,6 +29,14 @@ pub struct Sight {
     pub person: bool,
 }
 
+impl Sight {
+    /// Why the dog's look cannot be read, if the owner could do something about it.
+    pub fn problem(&self) -> Option<&'static str> {
+        let too_small = self.dogs.first().is_some_and(|dog| dog.too_small);
+        self.dark.then_some("too dark").or(too_small.then_some("too small to read"))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Dog {
     pub area: Area,

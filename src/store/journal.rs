@@ -1,5 +1,7 @@
 //! Writing down the dog's days: episodes, actions, absences and how each minute was spent.
 
+use std::borrow::Borrow;
+
 use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Transaction};
@@ -43,9 +45,9 @@ pub enum Entry {
 
 impl Store {
     /// Stores all of `entries` or none. What is still going on is known to have lasted until `now`.
-    pub fn record(&self, entries: &[Entry], now: Timestamp) -> Result<()> {
+    pub fn record(&self, entries: &[impl Borrow<Entry>], now: Timestamp) -> Result<()> {
         self.write(|db| {
-            entries.iter().try_for_each(|entry| record(db, entry))?;
+            entries.iter().try_for_each(|entry| record(db, entry.borrow()))?;
             db.execute("UPDATE episodes SET end = max(end, ?) WHERE ongoing", [Millis(now)])?;
             db.execute("UPDATE absences SET end = max(end, ?) WHERE ongoing", [Millis(now)])?;
             Ok(())

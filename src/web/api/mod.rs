@@ -5,6 +5,7 @@ mod cameras;
 mod corrections;
 mod error;
 mod friends;
+mod status;
 
 use axum::Router;
 
@@ -19,4 +20,5 @@ pub fn routes() -> Router<Household> {
         .merge(cameras::routes())
         .merge(corrections::routes())
         .merge(friends::routes())
+        .merge(status::routes())
 }
