@@ -192,3 +192,86 @@ fn check_server(host: &str, username: &str, password: &Secret) -> Result<()> {
     ensure!(password.is_empty() || !username.is_empty(), "a `password` needs a `username`");
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(channel: Channel, settings: Value, old: Option<&Destination>) -> Destination {
+        Destination::from_json(channel, settings, old).unwrap()
+    }
+
+    fn holds(destination: &Destination, secret: &str) -> bool {
+        json!(destination).to_string().contains(secret)
+    }
+
+    #[test]
+    fn a_password_left_out_is_kept_only_for_the_same_server() {
+        let login = json!({ "host": "a.example", "username": "me", "to": "me@example.org" });
+        let with = |key: &str, value: Value| {
+            let mut settings = login.clone();
+            settings[key] = value;
+            settings
+        };
+        let old = read(Channel::Email, with("password", json!("hunter2")), None);
+        let kept =
+            |key, value| holds(&read(Channel::Email, with(key, value), Some(&old)), "hunter2");
+        assert!(kept("to", json!("you@example.org")));
+        assert!(kept("port", json!(587)));
+        assert!(!kept("password", json!("")));
+        assert!(!kept("host", json!("b.example")));
+        assert!(!kept("security", json!("none")));
+    }
+
+    #[test]
+    fn a_token_left_out_is_kept_only_for_the_same_server() {
+        let old =
+            read(Channel::Ntfy, json!({ "url": "https://a.example/x", "token": "tk_1" }), None);
+        let kept = |settings| holds(&read(Channel::Ntfy, settings, Some(&old)), "tk_1");
+        assert!(kept(json!({})));
+        assert!(kept(json!({ "url": "https://a.example/y" })));
+        assert!(!kept(json!({ "url": "http://a.example/x" })));
+    }
+
+    #[test]
+    fn no_secret_is_shown_or_printed() {
+        let url = "https://me:SECRET@a.example/SECRET?key=SECRET";
+        let all = [
+            json!({ "host": "a", "username": "me", "password": "SECRET", "to": "me@example.org" }),
+            json!({ "url": url, "token": "SECRET" }),
+            json!({ "url": url, "secret": "SECRET" }),
+            json!({ "host": "a", "username": "me", "password": "SECRET" }),
+        ];
+        for (channel, settings) in Channel::ALL.into_iter().zip(all) {
+            let destination = read(channel, settings, None);
+            let shown = format!("{} {destination:?}", destination.public());
+            assert!(holds(&destination, "SECRET") && !shown.contains("SECRET"), "{shown}");
+        }
+    }
+
+    #[test]
+    fn a_mistake_in_the_settings_is_named() {
+        let cases = [
+            (
+                Channel::Email,
+                json!({ "host": "a", "to": "rex" }),
+                "\"rex\" is not an email address",
+            ),
+            (Channel::Email, json!({ "host": "a", "to": "a@b.c\r\nBcc: d@e.f" }), "not an email"),
+            (Channel::Email, json!({ "host": "a", "to": [] }), "`to` needs"),
+            (Channel::Email, json!({ "host": "smtp://a:25", "to": "a@b.c" }), "`host` must"),
+            (Channel::Email, json!({ "host": "a", "too": "a@b.c" }), "unknown field `too`"),
+            (Channel::Ntfy, json!({ "url": "https://a.example" }), "must end in a topic"),
+            (Channel::Ntfy, json!({ "url": "file:///topic" }), "starts with https://"),
+            (Channel::Webhook, json!({ "url": "https://a.example" }), "at least 16"),
+            (Channel::Mqtt, json!({ "host": "a", "topic": "dogs/#" }), "`topic` must"),
+            (Channel::Mqtt, json!({}), "`host` must"),
+            (Channel::Mqtt, json!([]), "JSON object"),
+        ];
+        for (channel, settings, expected) in cases {
+            let checked = Destination::from_json(channel, settings, None).and_then(|d| d.check());
+            let error = checked.unwrap_err().to_string();
+            assert!(error.contains(expected), "{error}");
+        }
+    }
+}

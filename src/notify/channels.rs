@@ -12,7 +12,7 @@ use super::channel::{Channel, Destination};
 use crate::config::Config;
 use crate::metrics::alerts as metrics;
 use crate::store::Store;
-use crate::store::outbox::{self, Delivery, Message};
+use crate::store::outbox::{self, Delivery, Message, State};
 
 #[derive(Clone)]
 pub struct Channels {
@@ -72,7 +72,11 @@ impl Channels {
     }
 
     /// Blocks on the database.
-    pub fn view(&self, channel: Channel) -> Result<ChannelView> {
+    pub fn views(&self) -> Result<Vec<ChannelView>> {
+        Channel::ALL.into_iter().map(|channel| self.view(channel)).collect()
+    }
+
+    fn view(&self, channel: Channel) -> Result<ChannelView> {
         Ok(ChannelView {
             channel,
             settings: self.destination(channel).as_ref().map(Destination::public),
@@ -83,7 +87,7 @@ impl Channels {
     }
 
     /// Sets a channel up or changes it. What waits on it is tried again at once.
-    pub async fn set(&self, channel: Channel, settings: Value) -> Result<(), ChangeError> {
+    pub async fn set(&self, channel: Channel, settings: Value) -> Result<ChannelView, ChangeError> {
         self.ensure_changeable(channel)?;
         let destination =
             Destination::from_json(channel, settings, self.destination(channel).as_ref())
@@ -93,7 +97,7 @@ impl Channels {
     }
 
     /// Removes a channel, and gives up on what waits on it.
-    pub async fn remove(&self, channel: Channel) -> Result<(), ChangeError> {
+    pub async fn remove(&self, channel: Channel) -> Result<ChannelView, ChangeError> {
         self.ensure_changeable(channel)?;
         Ok(self.replace(channel, None).await?)
     }
@@ -111,7 +115,7 @@ impl Channels {
         let error = destination.send(&message).await.err().map(|failure| failure.to_string());
         let delivery = Delivery {
             channel: channel.to_string(),
-            state: if error.is_none() { "delivered" } else { "failed" }.into(),
+            state: if error.is_none() { State::Delivered } else { State::Failed },
             attempts: 1,
             attempted_at: Some(Timestamp::now()),
             error,
@@ -125,7 +129,11 @@ impl Channels {
         self.slot(channel).destination.subscribe()
     }
 
-    async fn replace(&self, channel: Channel, destination: Option<Destination>) -> Result<()> {
+    async fn replace(
+        &self,
+        channel: Channel,
+        destination: Option<Destination>,
+    ) -> Result<ChannelView> {
         let channels = self.clone();
         // All on one blocking thread, so that a request that is cut off cannot leave it half done.
         let replace = move |store: &Store| {
@@ -135,7 +143,7 @@ impl Channels {
                 metrics::DROPPED.with_label_values(&[channel.name()]).inc_by(dropped as u64);
             }
             channels.slot(channel).destination.send_replace(destination);
-            Ok(())
+            channels.view(channel)
         };
         self.store.run(replace).await
     }

@@ -6,11 +6,13 @@
 mod channel;
 mod channels;
 mod courier;
+pub mod digest;
 mod email;
 mod failure;
 mod http;
 mod mqtt;
 mod ntfy;
+mod snooze;
 mod webhook;
 mod wording;
 
@@ -27,12 +29,13 @@ use tokio_util::task::TaskTracker;
 pub use self::channel::Channel;
 pub use self::channels::{ChangeError, ChannelView, Channels};
 use self::courier::Courier;
+pub use self::snooze::snooze_end;
 use crate::care::{Presence, Status};
 use crate::config::Config;
 use crate::metrics::alerts as metrics;
 use crate::store::Store;
 
-/// Finds alerts that came without a wake-up, such as another process's.
+/// Finds a digest that is due, and alerts that came without a wake-up, such as another process's.
 const POLL_EVERY: Duration = Duration::from_secs(15);
 /// Also the wait before the first tidying, so that what outlasted a long shutdown gets its try.
 const TIDY_EVERY: Duration = Duration::from_secs(3600);
@@ -47,6 +50,7 @@ pub struct Parts {
 
 #[derive(Clone)]
 pub struct Notifier {
+    config: Arc<Config>,
     store: Store,
     channels: Channels,
     new_alert: Arc<Notify>,
@@ -57,9 +61,10 @@ impl Notifier {
     /// Fails if a channel's settings cannot work. A receiver that is down is no failure.
     pub async fn start(parts: Parts, shutdown: CancellationToken) -> Result<Self> {
         let Parts { config, store, status, presence } = parts;
-        let channels = store.run(move |store| Channels::load(&config, store)).await?;
+        let settings = config.clone();
+        let channels = store.run(move |store| Channels::load(&settings, store)).await?;
         let notifier =
-            Self { store, channels, new_alert: Arc::default(), tasks: TaskTracker::new() };
+            Self { config, store, channels, new_alert: Arc::default(), tasks: TaskTracker::new() };
         let routed = watch::Sender::new(());
         for channel in Channel::ALL {
             metrics::register_channel(channel.name());
@@ -101,7 +106,7 @@ impl Notifier {
             let done = tokio::select! {
                 () = shutdown.cancelled() => return,
                 () = self.new_alert.notified() => self.route(&routed).await,
-                _ = poll.tick() => self.route(&routed).await,
+                _ = poll.tick() => self.offer_digest().await.and(self.route(&routed).await),
                 _ = tidy.tick() => self.tidy().await,
             };
             if let Err(error) = done {
@@ -120,6 +125,14 @@ impl Notifier {
             routed.send_replace(());
         }
         Ok(())
+    }
+
+    async fn offer_digest(&self) -> Result<()> {
+        if self.channels.configured().is_empty() {
+            return Ok(());
+        }
+        let config = self.config.clone();
+        self.store.run(move |store| digest::enqueue_if_due(&config, store, Timestamp::now())).await
     }
 
     async fn tidy(&self) -> Result<()> {

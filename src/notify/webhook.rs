@@ -58,3 +58,17 @@ fn sign(secret: &Secret, id: &str, timestamp: i64, body: &str) -> Result<String>
     mac.update(format!("{id}.{timestamp}.{body}").as_bytes());
     Ok(format!("v1,{}", BASE64.encode(&mac.finalize().into_bytes())))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_signature_is_the_one_that_openssl_computes() {
+        // printf 'id.1800000000.{}' | openssl dgst -sha256 -hmac 0123456789abcdef -binary | base64
+        let expected = "v1,jSOKzW6Fa2s1tPBiSK4P/Lmuix3wzClsDIIkV7SZYio=";
+        for secret in ["0123456789abcdef", "whsec_MDEyMzQ1Njc4OWFiY2RlZg=="] {
+            assert_eq!(sign(&secret.into(), "id", 1_800_000_000, "{}").unwrap(), expected);
+        }
+    }
+}

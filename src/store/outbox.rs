@@ -4,16 +4,20 @@
 //! after the receiver has taken it. So a crash can repeat a message, under the same id, and cannot
 //! lose one.
 
+mod records;
+
 use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::{Connection, OptionalExtension, Row, Transaction};
-use serde::{Deserialize, Serialize};
+use rusqlite::{Connection, OptionalExtension, Transaction};
 
+pub use self::records::{
+    CAMERA_BACK, CAMERA_LOST, DIGEST, Delivery, Message, OTHER_KINDS, PastAlert, SMOKE_ALARM,
+    State, TEST,
+};
 use super::{Json, Millis, Store};
 use crate::care::{Alert, AlertKind};
-use crate::secret::Secret;
 
 /// A receiver that has been gone this long is not coming back, and its queue must not grow for ever.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -23,97 +27,11 @@ const ALERTS_KEPT: u32 = 5000;
 const PICTURES_KEPT: u32 = 200;
 const SNOOZE_SETTING: &str = "alerts.snoozed-until";
 
-pub const SMOKE_ALARM: &str = "smoke-alarm";
-pub const CAMERA_LOST: &str = "camera-lost";
-pub const CAMERA_BACK: &str = "camera-back";
-pub const DIGEST: &str = "digest";
-pub const TEST: &str = "test";
-/// Every kind of message that is not named after a mood.
-pub const OTHER_KINDS: [&str; 5] = [SMOKE_ALARM, CAMERA_LOST, CAMERA_BACK, DIGEST, TEST];
-
 pub struct NewAlert {
     pub alert: Alert,
     pub at: Timestamp,
     /// A JPEG.
     pub picture: Option<Vec<u8>>,
-}
-
-/// What a channel sends.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Message {
-    /// The same on every channel and in every attempt.
-    pub id: String,
-    pub at: Timestamp,
-    /// A mood's name, or one of [`OTHER_KINDS`].
-    pub kind: String,
-    pub title: String,
-    pub body: String,
-    pub camera: Option<String>,
-    /// A JPEG.
-    #[serde(skip)]
-    pub picture: Option<Vec<u8>>,
-}
-
-impl Message {
-    pub fn new(kind: &str, title: &str, body: &str, at: Timestamp) -> Self {
-        // A title goes into headers, where a line break in a dog's name would start a new one.
-        let words = title.split(char::is_control).flat_map(str::split_whitespace);
-        Self {
-            id: Secret::generate().expose().to_owned(),
-            at,
-            kind: kind.to_owned(),
-            title: words.collect::<Vec<_>>().join(" "),
-            body: body.to_owned(),
-            camera: None,
-            picture: None,
-        }
-    }
-
-    fn from_row(row: &Row) -> rusqlite::Result<Self> {
-        Ok(Self {
-            id: row.get("message_id")?,
-            at: row.get::<_, Millis>("at")?.0,
-            kind: row.get("kind")?,
-            title: row.get("title")?,
-            body: row.get("body")?,
-            camera: row.get("camera")?,
-            picture: None,
-        })
-    }
-}
-
-/// An alert of the history.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct PastAlert {
-    #[serde(flatten)]
-    pub message: Message,
-    pub has_picture: bool,
-    /// It came during a snooze, and was sent to nobody.
-    pub snoozed: bool,
-    pub deliveries: Vec<Delivery>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Delivery {
-    pub channel: String,
-    /// `pending`, `delivered` or `failed`.
-    pub state: String,
-    pub attempts: u32,
-    pub attempted_at: Option<Timestamp>,
-    /// Why the last attempt failed.
-    pub error: Option<String>,
-}
-
-impl Delivery {
-    fn from_row(row: &Row) -> rusqlite::Result<Self> {
-        Ok(Self {
-            channel: row.get("channel")?,
-            state: row.get("state")?,
-            attempts: row.get("attempts")?,
-            attempted_at: row.get::<_, Option<Millis>>("attempted_at")?.map(|at| at.0),
-            error: row.get("error")?,
-        })
-    }
 }
 
 /// Stores an alert as part of its event. Wake the notifier once the transaction is committed.
@@ -243,7 +161,7 @@ impl Store {
             let alert = insert(db, message, "routed")?;
             db.execute(
                 "INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?)",
-                (alert, channel, state, attempts, attempted_at.map(Millis), error),
+                (alert, channel, state.name(), attempts, attempted_at.map(Millis), error),
             )?;
             Ok(())
         })
@@ -294,14 +212,9 @@ impl Store {
         })
     }
 
-    /// The messages made from `from` up to `until`, oldest first and without their pictures.
-    pub fn messages_between(&self, from: Timestamp, until: Timestamp) -> Result<Vec<Message>> {
-        self.read(|db| {
-            let mut query =
-                db.prepare_cached("SELECT * FROM alerts WHERE at >= ? AND at < ? ORDER BY at")?;
-            let rows = query.query_map((Millis(from), Millis(until)), Message::from_row)?;
-            Ok(rows.collect::<Result<_, _>>()?)
-        })
+    pub fn has_message_since(&self, kind: &str, since: Timestamp) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM alerts WHERE kind = ? AND at >= ?)";
+        self.read(|db| Ok(db.query_row(sql, (kind, Millis(since)), |row| row.get(0))?))
     }
 
     /// Gives up on old deliveries and trims the history. Returns the channel of each one given up.
@@ -329,3 +242,6 @@ impl Store {
         })
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -33,3 +33,34 @@ pub fn parse(topics: &Topics, publish: &Publish) -> Result<Inbound> {
         _ => bail!("barkline did not subscribe to it"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use rumqttc::QoS;
+
+    use super::*;
+    use crate::config::alerts::Mqtt;
+
+    fn command(payload: &[u8], retain: bool) -> Option<Inbound> {
+        let topics = Topics::new(&Mqtt::default());
+        let publish = Publish::new(topics.set_presence(), QoS::AtLeastOnce, payload);
+        parse(&topics, &Publish { retain, ..publish }).ok()
+    }
+
+    #[test]
+    fn a_fresh_command_counts_and_a_retained_one_does_not() {
+        assert_eq!(command(b" Away\n", false), Some(Inbound::Presence(Presence::Away)));
+        assert_eq!(command(b"away", true), None);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn noise_is_no_command(noise: Vec<u8>) {
+            prop_assert_eq!(command(&noise, false), None);
+        }
+    }
+}
