@@ -106,9 +106,9 @@ fn setup(library: Library, context: &Context) -> Result<()> {
 
 fn train(workshop: &Workshop, senses: &[Sense], out: &Path, context: &Context) -> Result<()> {
     std::fs::create_dir_all(out).with_context(|| format!("cannot make {}", out.display()))?;
-    for (name, head) in training::train(workshop, senses)? {
-        let path = out.join(format!("{name}.head"));
-        std::fs::write(&path, head.to_bytes())
+    for (name, content) in training::train(workshop, senses)? {
+        let path = out.join(name);
+        std::fs::write(&path, content)
             .with_context(|| format!("cannot write {}", path.display()))?;
         context.print(&json!({ "head": path }), format!("Wrote {}", path.display()))?;
     }

@@ -10,7 +10,6 @@ use anyhow::Result;
 
 use self::report::Report;
 pub use self::workshop::Workshop;
-use crate::perception::models::Head;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Sense {
@@ -18,8 +17,8 @@ pub enum Sense {
     Sound,
 }
 
-/// Fits every head of `senses`, and returns each with its name.
-pub fn train(_workshop: &Workshop, _senses: &[Sense]) -> Result<Vec<(&'static str, Head)>> {
+/// Fits every head of `senses`, and returns the name and content of each file.
+pub fn train(_workshop: &Workshop, _senses: &[Sense]) -> Result<Vec<(String, Vec<u8>)>> {
     Ok(Vec::new())
 }
 

@@ -105,7 +105,8 @@ impl Library {
         Some(self.folder.as_ref()?.join(name)).filter(|path| path.exists())
     }
 
-    fn file(&self, name: &str, built_in: &'static [u8]) -> Result<Cow<'static, [u8]>> {
+    /// The content of `name` in the user's folder, or else `built_in`.
+    pub fn file(&self, name: &str, built_in: &'static [u8]) -> Result<Cow<'static, [u8]>> {
         let Some(path) = self.supplied(name) else { return Ok(built_in.into()) };
         Ok(std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?.into())
     }
