@@ -86,3 +86,56 @@ impl Default for Analysis {
         Self { enabled: true, threads: 0 }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date;
+
+    use super::*;
+
+    fn refusal(text: &str) -> String {
+        format!("{:#}", Config::parse(text).unwrap_err())
+    }
+
+    #[test]
+    fn the_shipped_file_holds_the_defaults() {
+        assert_eq!(Config::parse(include_str!("../../config.toml")).unwrap(), Config::default());
+    }
+
+    #[test]
+    fn a_file_saved_on_windows_reads_the_same() {
+        let windows =
+            format!("\u{feff}{}", include_str!("../../config.toml").replace('\n', "\r\n"));
+        assert_eq!(Config::parse(&windows).unwrap(), Config::default());
+    }
+
+    #[test]
+    fn a_mistake_is_named_with_its_line() {
+        assert!(
+            refusal("\n[moods]\nbored_windw = '5m'")
+                .starts_with("line 3: unknown field `bored_windw`")
+        );
+        assert!(refusal("moods.bored_window = 'soon'").contains("\"soon\" is not a duration"));
+        assert!(refusal("moods.bored_active = 60").contains("bored_active is 60"));
+        assert!(refusal("actions.distressed = ['call']").contains("never put in a call"));
+        assert!(refusal("metrics.listen = '0.0.0.0:9935'").contains("needs a token"));
+    }
+
+    #[test]
+    fn a_mistake_beside_a_password_does_not_show_it() {
+        assert!(!refusal("[alerts.email]\npasword = 'hunter2'").contains("hunter2"));
+    }
+
+    #[test]
+    fn a_schedule_holds_on_its_days() {
+        let config =
+            Config::parse("[[presence.away]]\ndays = ['Mon', 'friday']\nhours = '9:00-17:00'")
+                .unwrap();
+        let away = |day, hour| config.presence.scheduled_away(date(2027, 1, day).at(hour, 0, 0, 0));
+        assert_eq!(
+            [away(4, 10), away(4, 18), away(5, 10), away(8, 10)],
+            [true, false, false, true].map(Some)
+        );
+        assert_eq!(Config::default().presence.scheduled_away(date(2027, 1, 4).into()), None);
+    }
+}

@@ -13,8 +13,10 @@ pub(super) fn routes() -> Router<Household> {
     Router::new().route("/api/status", get(status)).route("/api/presence", put(set_presence))
 }
 
-async fn status(State(home): State<Household>) -> Json<Status> {
-    Json(home.status())
+async fn status(State(home): State<Household>) -> Result<Json<Status>> {
+    // A command may have changed the cameras a moment ago.
+    home.gateway.describe().await?;
+    Ok(Json(home.status()))
 }
 
 #[derive(Deserialize)]
