@@ -62,6 +62,15 @@ impl Picture {
         Ok(self.upright::<1>(&scaled, 0))
     }
 
+    /// An upright copy that fits within `bounds`. A picture that already fits is only cloned.
+    pub fn shrunk(&self, bounds: (u32, u32)) -> Result<Self> {
+        let (width, height) = self.size();
+        if width <= bounds.0 && height <= bounds.1 {
+            return Ok(self.clone());
+        }
+        Ok(Self::from_frame(self.letterboxed(Pixel::YUV420P, self.fitted(bounds))?, 0, self.time))
+    }
+
     /// A JPEG file whose longer side is at most `max_side`. It holds no metadata.
     pub fn jpeg(&self, max_side: u32) -> Result<Vec<u8>> {
         super::init();
