@@ -16,6 +16,9 @@ pub type Seeded = Xoshiro256PlusPlus;
 const BATCH: usize = 128;
 const CALIBRATION_FOLDS: usize = 3;
 
+/// Anchors in a head. Each adds a byte a feature to the binary.
+const ANCHORS: usize = 240;
+
 #[derive(Clone, Debug)]
 pub struct Example {
     pub features: Vec<f32>,
@@ -139,6 +142,19 @@ pub fn fit_calibrated(labels: &[&str], examples: &[&Example], recipe: &Recipe) -
 /// Makes `head` as confident as it is right on examples that it was not fitted on.
 pub fn calibrate(head: &mut Head, held_out: &[&Example]) {
     sharpen(head, sharpness(&logits(head, held_out), held_out, false));
+}
+
+/// Keeps a sample of `examples` in `head`, as many for each label. An owner's corrections can only
+/// teach a head that has them.
+pub fn anchor(head: &mut Head, examples: &[&Example]) {
+    let mut examples = examples.to_vec();
+    examples.shuffle(&mut Seeded::seed_from_u64(0));
+    let labels = head.labels().len();
+    for label in 0..labels {
+        for example in examples.iter().filter(|e| e.label == label).take(ANCHORS / labels) {
+            head.add_anchor(label, &example.features);
+        }
+    }
 }
 
 /// The head's logits for each example.

@@ -2,12 +2,16 @@
 //!
 //! The file is a line of JSON with the labels and sizes, then little-endian numbers: the features'
 //! means and scales, and for each layer its biases, a step for each row, and the rows as int8.
+//! Any anchors come last, a byte for each feature.
 
 use anyhow::{Context, Result, ensure};
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1, Axis};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;
+
+/// Steps in one standard deviation of an anchor's feature, which leaves room for eight either way.
+const ANCHOR_STEPS: f32 = 16.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Head {
@@ -17,6 +21,9 @@ pub struct Head {
     pub scale: Array1<f32>,
     /// With ReLU between them. The last gives a logit for each label.
     pub layers: Vec<Layer>,
+    /// A few of the examples that it was fitted on, as labels and standardised features, so that a
+    /// household's refit can be held to what the head knew before.
+    anchors: Vec<(usize, Vec<i8>)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +39,9 @@ struct Header {
     labels: Vec<String>,
     /// The number of features, then of each layer's outputs.
     sizes: Vec<u16>,
+    /// The label of each anchor.
+    #[serde(default)]
+    anchors: Vec<usize>,
 }
 
 impl Layer {
@@ -43,7 +53,8 @@ impl Layer {
 
 impl Head {
     pub fn new(labels: &[&str], mean: Array1<f32>, scale: Array1<f32>, layers: Vec<Layer>) -> Self {
-        Self { labels: labels.iter().map(|&label| label.to_owned()).collect(), mean, scale, layers }
+        let labels = labels.iter().map(|&label| label.to_owned()).collect();
+        Self { labels, mean, scale, layers, anchors: Vec::new() }
     }
 
     pub fn labels(&self) -> &[String] {
@@ -92,10 +103,26 @@ impl Head {
         self.layers.last_mut().expect("a head has a layer")
     }
 
+    pub fn add_anchor(&mut self, label: usize, features: &[f32]) {
+        let steps = (&ArrayView1::from(features) - &self.mean) * &self.scale * ANCHOR_STEPS;
+        self.anchors.push((label, steps.iter().map(|steps| steps.round() as i8).collect()));
+    }
+
+    /// Removes the anchors, and returns the label and features of each.
+    pub fn take_anchors(&mut self) -> Vec<(usize, Vec<f32>)> {
+        let step =
+            self.scale.mapv(|scale| if scale > 0.0 { 1.0 / (scale * ANCHOR_STEPS) } else { 0.0 });
+        let restore = |(label, steps): (usize, Vec<i8>)| {
+            (label, (Array1::from(steps).mapv(f32::from) * &step + &self.mean).to_vec())
+        };
+        self.anchors.drain(..).map(restore).collect()
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         let sizes = [self.inputs()].into_iter().chain(self.layers.iter().map(|l| l.bias.len()));
         let sizes = sizes.map(|size| size.try_into().expect("a head is small")).collect();
-        let header = Header { format: FORMAT, labels: self.labels.clone(), sizes };
+        let anchors = self.anchors.iter().map(|(label, _)| *label).collect();
+        let header = Header { format: FORMAT, labels: self.labels.clone(), sizes, anchors };
         let mut bytes = serde_json::to_vec(&header).expect("a header is plain data");
         bytes.push(b'\n');
         bytes.extend(self.mean.iter().chain(&self.scale).flat_map(|value| value.to_le_bytes()));
@@ -106,12 +133,13 @@ impl Head {
             let counts = weights / &steps.insert_axis(Axis(1));
             bytes.extend(counts.iter().map(|count| (count.round() as i8).cast_unsigned()));
         }
+        bytes.extend(self.anchors.iter().flat_map(|(_, steps)| steps).map(|n| n.cast_unsigned()));
         bytes
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let line = bytes.iter().position(|&byte| byte == b'\n').context("it has no header")?;
-        let Header { format, labels, sizes } = serde_json::from_slice(&bytes[..line])?;
+        let Header { format, labels, sizes, anchors } = serde_json::from_slice(&bytes[..line])?;
         ensure!(format == FORMAT, "it has format {format}, and this barkline reads {FORMAT}");
         let sizes: Vec<usize> = sizes.into_iter().map(usize::from).collect();
         ensure!(sizes.len() > 1 && sizes.last() == Some(&labels.len()), "its sizes do not fit");
@@ -125,8 +153,13 @@ impl Head {
             let counts = counts.mapv(|count| f32::from(count.cast_signed()));
             layers.push(Layer { weights: counts * steps.insert_axis(Axis(1)), bias });
         }
+        let anchor = |label| {
+            ensure!(label < labels.len(), "an anchor has no label");
+            Ok((label, take(rest, sizes[0])?.iter().map(|step| step.cast_signed()).collect()))
+        };
+        let anchors = anchors.into_iter().map(anchor).collect::<Result<_>>()?;
         ensure!(rest.is_empty(), "it has {} bytes too many", rest.len());
-        Ok(Self { labels, mean, scale, layers })
+        Ok(Self { labels, mean, scale, layers, anchors })
     }
 }
 
@@ -166,6 +199,14 @@ mod tests {
         // Standardised to (1, 0); hidden (1, 0) after ReLU; logits (2, 0).
         let scores = head().scores(&[3.0, 0.0]).unwrap();
         assert!((scores[0] - 0.8808).abs() < 1e-4 && (scores[1] - 0.1192).abs() < 1e-4);
+    }
+
+    #[test]
+    fn anchors_survive_saving() {
+        let mut head = head();
+        head.add_anchor(1, &[3.0, -0.5]);
+        let mut saved = Head::from_bytes(&head.to_bytes()).unwrap();
+        assert_eq!(saved.take_anchors(), [(1, vec![3.0, -0.5])]);
     }
 
     #[test]
