@@ -33,6 +33,7 @@ pub struct Camera {
 impl Home {
     pub fn new() -> Self {
         static MADE: AtomicU8 = AtomicU8::new(1);
+        barkline::tls::install();
         let [_, _, high, low] = std::process::id().to_be_bytes();
         let ip = Ipv4Addr::new(127, high.max(1), low, MADE.fetch_add(1, Ordering::Relaxed));
         let dir = tempfile::tempdir().unwrap();
@@ -168,7 +169,6 @@ impl Home {
     }
 
     pub fn metrics(&self) -> String {
-        barkline::tls::install();
         reqwest::blocking::get(format!("http://{}/metrics", self.address(9935)))
             .unwrap()
             .text()
