@@ -4,6 +4,7 @@
 //! `docs/architecture.md` describes the flow between them.
 
 // Foundations.
+pub mod addresses;
 pub mod config;
 pub mod media;
 pub mod metrics;

@@ -27,7 +27,11 @@ pub fn run(command: Command, context: &Context) -> Result<()> {
         context.server()?.put("/api/presence", &json!({ "presence": presence }))
     };
     let status: Status = match command {
-        Command::Serve => return crate::app::serve(context.config.clone(), context.store()?),
+        Command::Serve => {
+            return crate::app::serve(context.config.clone(), context.store()?, |welcome| {
+                drop(context.print(welcome, welcome))
+            });
+        }
         Command::Status => context.server()?.get("/api/status")?,
         Command::Home => tell(Presence::Home)?,
         Command::Away => tell(Presence::Away)?,

@@ -23,6 +23,7 @@ use crate::secret::Secret;
 pub struct Config {
     pub rtmp: rtmp::Rtmp,
     pub web: web::Web,
+    pub clips: web::Clips,
     pub friends: friends::Friends,
     pub calls: friends::Calls,
     pub alerts: alerts::Alerts,
@@ -49,6 +50,7 @@ impl Config {
             error.set_input(None);
             anyhow!("line {line}: {}", error.to_string().trim().replace('\n', " "))
         })?;
+        config.web.check()?;
         config.moods.check()?;
         config.actions.check()?;
         let Metrics { listen, token } = &config.metrics;

@@ -7,6 +7,7 @@ pub mod accounts;
 pub mod cameras;
 pub mod clips;
 pub mod corrections;
+pub mod dog;
 pub mod friends;
 pub mod history;
 pub mod journal;

@@ -1,5 +1,8 @@
 //! TLS settings shared by every client and listener.
 
+mod authority;
+mod household;
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,7 +10,11 @@ use anyhow::{Context, Result};
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::server::ResolvesServerCert;
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls_platform_verifier::ConfigVerifierExt;
+
+pub use self::household::{authority_file, household};
 
 #[expect(
     deprecated,
@@ -33,15 +40,24 @@ pub fn client() -> Result<Arc<rustls::ClientConfig>> {
 
 /// A listener's settings from PEM files.
 pub fn server(certificate: &Path, key: &Path) -> Result<Arc<rustls::ServerConfig>> {
+    listener(Arc::new(SingleCertAndKey::from(certified(certificate, key)?)))
+}
+
+fn listener(certificate: Arc<dyn ResolvesServerCert>) -> Result<Arc<rustls::ServerConfig>> {
+    let config = rustls::ServerConfig::builder_with_provider(provider().into())
+        .with_safe_default_protocol_versions()?
+        .with_no_client_auth()
+        .with_cert_resolver(certificate);
+    Ok(Arc::new(config))
+}
+
+fn certified(certificate: &Path, key: &Path) -> Result<Arc<CertifiedKey>> {
     let chain = CertificateDer::pem_file_iter(certificate)
         .and_then(Iterator::collect)
         .with_context(|| format!("cannot read the certificate {}", certificate.display()))?;
     let private = PrivateKeyDer::from_pem_file(key)
         .with_context(|| format!("cannot read the private key {}", key.display()))?;
-    let config = rustls::ServerConfig::builder_with_provider(provider().into())
-        .with_safe_default_protocol_versions()?
-        .with_no_client_auth()
-        .with_single_cert(chain, private)
+    let certified = CertifiedKey::from_der(chain, private, &provider())
         .with_context(|| format!("{} does not go with {}", key.display(), certificate.display()))?;
-    Ok(Arc::new(config))
+    Ok(Arc::new(certified))
 }
