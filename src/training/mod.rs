@@ -4,6 +4,7 @@ pub mod figures;
 pub mod fit;
 mod network;
 pub mod report;
+mod sight;
 mod workshop;
 
 use anyhow::Result;
@@ -18,10 +19,18 @@ pub enum Sense {
 }
 
 /// Fits every head of `senses`, and returns the name and content of each file.
-pub fn train(_workshop: &Workshop, _senses: &[Sense]) -> Result<Vec<(String, Vec<u8>)>> {
-    Ok(Vec::new())
+pub fn train(workshop: &Workshop, senses: &[Sense]) -> Result<Vec<(String, Vec<u8>)>> {
+    let mut files = Vec::new();
+    if senses.contains(&Sense::Sight) {
+        files.extend(sight::train(workshop)?);
+    }
+    Ok(files)
 }
 
-pub fn evaluate(_workshop: &Workshop, _senses: &[Sense]) -> Result<Report> {
-    Ok(Report::default())
+pub fn evaluate(workshop: &Workshop, senses: &[Sense]) -> Result<Report> {
+    let mut report = Report::default();
+    if senses.contains(&Sense::Sight) {
+        sight::evaluate(workshop, &mut report)?;
+    }
+    Ok(report)
 }
