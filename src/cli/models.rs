@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::context::Context;
 use crate::config::models::Models;
+use crate::perception::hearing::HearingModel;
 use crate::perception::models::Library;
 use crate::training::report::Report;
 use crate::training::{self, Sense, Workshop, figures};
@@ -98,7 +99,7 @@ pub fn run(command: Command, context: &Context) -> Result<()> {
 
 fn setup(library: Library, context: &Context) -> Result<()> {
     let library = library.checking_everything();
-    library.backbone("sound", include_bytes!("../../models/sound.onnx"))?;
+    HearingModel::load(&library)?;
     let cache = library.cache_dir();
     context
         .print(&json!({ "cache": cache }), format!("The models are ready, in {}", cache.display()))

@@ -5,6 +5,7 @@ pub mod fit;
 mod network;
 pub mod report;
 mod sight;
+mod sound;
 mod workshop;
 
 use anyhow::Result;
@@ -23,6 +24,9 @@ pub fn train(workshop: &Workshop, senses: &[Sense]) -> Result<Vec<(String, Vec<u
     let mut files = Vec::new();
     if senses.contains(&Sense::Sight) {
         files.extend(sight::train(workshop)?);
+    }
+    if senses.contains(&Sense::Sound) {
+        files.extend(sound::train(workshop)?);
     }
     Ok(files)
 }
