@@ -8,6 +8,7 @@ pub mod addresses;
 pub mod config;
 pub mod media;
 pub mod metrics;
+pub mod qr;
 pub mod secret;
 pub mod tls;
 
