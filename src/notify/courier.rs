@@ -13,7 +13,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::channel::{Channel, Destination};
-use super::failure::Failure;
+use super::failure::{Failure, Fault};
 use crate::metrics::alerts as metrics;
 use crate::store::Store;
 
@@ -48,20 +48,23 @@ impl Courier {
                 let mut round = std::pin::pin!(self.round(destination.as_ref()));
                 let mut settings = self.destination.clone();
                 tokio::select! {
-                    result = &mut round => result.unwrap_or_else(|error| {
-                        tracing::error!("cannot use the outbox: {error:#}");
-                        Some(Failure::unavailable(error))
-                    }),
-                    // The old receiver may be hanging, and is no longer the owner's choice.
-                    Ok(()) = settings.changed() => continue,
-                    () = self.shutdown.cancelled() => {
-                        let _ = timeout(SHUTDOWN_GRACE, round).await;
-                        return;
-                    }
+                                   result = &mut round => result.unwrap_or_else(|error| {
+                                       tracing::error!("cannot use the outbox: {error:#}");
+                                       Some(Failure::unavailable(error))
+                                   }),
+                                   // The old receiver may be hanging, and is no longer the owner's choice.
+                                   Ok(()) = settings.changed() => {
+                failed_rounds = 0;
+                continue;
                 }
+                                   () = self.shutdown.cancelled() => {
+                                       let _ = timeout(SHUTDOWN_GRACE, round).await;
+                                       return;
+                                   }
+                               }
             };
             failed_rounds = if failure.is_some() { failed_rounds + 1 } else { 0 };
-            let wait = failure.map(|failure| wait_after(failed_rounds, failure.refused));
+            let wait = failure.map(|failure| wait_after(failed_rounds, failure.fault));
             tokio::select! {
                 () = self.shutdown.cancelled() => return,
                 () = sleep(wait.unwrap_or_default()), if wait.is_some() => {}
@@ -71,7 +74,7 @@ impl Courier {
         }
     }
 
-    /// Tries what is pending until the receiver proves unavailable. Returns the last failure.
+    /// Tries what is pending until something fails that would fail for all. Returns the last failure.
     async fn round(&self, destination: Option<&Destination>) -> Result<Option<Failure>> {
         let channel = self.channel.name();
         let mut refused = HashSet::new();
@@ -85,7 +88,7 @@ impl Courier {
                 return Ok(last_failure);
             };
             match self.attempt(destination, id.clone()).await? {
-                Some(failure) if failure.refused => {
+                Some(failure) if failure.fault == Fault::Message => {
                     refused.insert(id);
                     last_failure = Some(failure);
                 }
@@ -122,11 +125,10 @@ impl Courier {
 }
 
 /// The wait after `failed_rounds` in a row, which doubles up to a limit.
-fn wait_after(failed_rounds: u32, refused: bool) -> Duration {
-    let (first, longest) = if refused {
-        (FIRST_WAIT_IF_REFUSED, LONGEST_WAIT_IF_REFUSED)
-    } else {
-        (FIRST_WAIT, LONGEST_WAIT)
+fn wait_after(failed_rounds: u32, fault: Fault) -> Duration {
+    let (first, longest) = match fault {
+        Fault::Receiver => (FIRST_WAIT, LONGEST_WAIT),
+        Fault::Login | Fault::Message => (FIRST_WAIT_IF_REFUSED, LONGEST_WAIT_IF_REFUSED),
     };
     first.saturating_mul(2u32.saturating_pow(failed_rounds.saturating_sub(1))).min(longest)
 }
@@ -137,9 +139,8 @@ mod tests {
 
     #[test]
     fn waits_double_up_to_a_limit_however_long_the_outage() {
-        let seconds =
-            |refused| [1, 2, 3, 7, 100, u32::MAX].map(|n| wait_after(n, refused).as_secs());
-        assert_eq!(seconds(false), [1, 2, 4, 60, 60, 60]);
-        assert_eq!(seconds(true), [30, 60, 120, 900, 900, 900]);
+        let seconds = |fault| [1, 2, 3, 7, 100, u32::MAX].map(|n| wait_after(n, fault).as_secs());
+        assert_eq!(seconds(Fault::Receiver), [1, 2, 4, 60, 60, 60]);
+        assert_eq!(seconds(Fault::Login), [30, 60, 120, 900, 900, 900]);
     }
 }

@@ -7,7 +7,7 @@ use lettre::message::{Attachment, Mailbox, MultiPart};
 use lettre::transport::smtp::client::{Tls, TlsParameters};
 use lettre::{AsyncSmtpTransport, AsyncTransport, Tokio1Executor};
 
-use super::failure::{Failure, root_cause};
+use super::failure::{Failure, Fault, root_cause};
 use super::wording;
 use crate::config::alerts::{Email, Security};
 use crate::store::outbox::{self, Message};
@@ -50,7 +50,13 @@ pub async fn send(settings: &Email, message: &Message) -> Result<(), Failure> {
         let cause = root_cause(&error);
         match error.status() {
             Some(code) => {
-                Failure::new(error.is_permanent(), format!("{server} answered {code} {cause}"))
+                let fault = match u16::from(code) {
+                    // RFC 4954, section 6.
+                    530 | 534 | 535 | 538 => Fault::Login,
+                    500.. => Fault::Message,
+                    _ => Fault::Receiver,
+                };
+                Failure::new(fault, format!("{server} answered {code} {cause}"))
             }
             None => Failure::unavailable(format!("cannot send mail through {server}: {cause}")),
         }

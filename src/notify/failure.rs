@@ -8,26 +8,34 @@ const MAX_CAUSE_CHARS: usize = 400;
 
 #[derive(Debug)]
 pub struct Failure {
-    /// The receiver answered, and said no. Another message may still get through, and trying this
-    /// one again soon is pointless.
-    pub refused: bool,
+    pub fault: Fault,
     cause: String,
 }
 
+/// What stands in the way, which decides what is worth trying next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// It is down, out of reach or busy, and may be back at any moment.
+    Receiver,
+    /// Every message would be refused as this one was.
+    Login,
+    /// This one was refused, and the next may get through.
+    Message,
+}
+
 impl Failure {
-    /// The receiver is down, out of reach or busy.
     pub fn unavailable(cause: impl fmt::Display) -> Self {
-        Self::new(false, cause)
+        Self::new(Fault::Receiver, cause)
     }
 
     pub fn refused(cause: impl fmt::Display) -> Self {
-        Self::new(true, cause)
+        Self::new(Fault::Message, cause)
     }
 
-    pub fn new(refused: bool, cause: impl fmt::Display) -> Self {
+    pub fn new(fault: Fault, cause: impl fmt::Display) -> Self {
         // Part of it is the receiver's text, which must not forge a log line or drive a terminal.
         let cause = format!("{cause:#}").replace(char::is_control, " ");
-        Self { refused, cause: cause.trim().chars().take(MAX_CAUSE_CHARS).collect() }
+        Self { fault, cause: cause.trim().chars().take(MAX_CAUSE_CHARS).collect() }
     }
 }
 

@@ -1,10 +1,10 @@
 //! What ntfy and webhooks share: a request to a URL that must stay out of errors and logs.
 
 use anyhow::{Context, Result};
-use reqwest::{Client, RequestBuilder, StatusCode, redirect};
+use reqwest::{Client, RequestBuilder, redirect};
 use url::Url;
 
-use super::failure::{Failure, root_cause};
+use super::failure::{Failure, Fault, root_cause};
 use crate::secret::Secret;
 
 pub fn parse(url: &Secret) -> Result<Url> {
@@ -47,7 +47,11 @@ pub async fn post(
             said = said.replace(private, "[hidden]");
         }
     }
-    let busy = status.is_server_error()
-        || matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT);
-    Err(Failure::new(!busy, format!("{server} answered {status} {said}")))
+    let fault = match status.as_u16() {
+        401 => Fault::Login,
+        // Not 500: a receiver that crashes on one message must still be offered the next.
+        408 | 429 | 502.. => Fault::Receiver,
+        _ => Fault::Message,
+    };
+    Err(Failure::new(fault, format!("{server} answered {status} {said}")))
 }

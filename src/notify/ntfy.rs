@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::failure::Failure;
+use super::failure::{Failure, Fault};
 use super::{http, wording};
 use crate::config::alerts::Ntfy;
 use crate::store::outbox::{self, Message};
@@ -23,7 +23,7 @@ pub fn check(settings: &Ntfy) -> Result<()> {
 pub async fn send(settings: &Ntfy, message: &Message) -> Result<(), Failure> {
     match publish(settings, message, message.picture.as_deref()).await {
         // A self-hosted server takes no attachments until told to, and the words matter more.
-        Err(failure) if failure.refused && message.picture.is_some() => {
+        Err(failure) if failure.fault == Fault::Message && message.picture.is_some() => {
             publish(settings, message, None).await?;
             tracing::warn!("ntfy took an alert only without its picture: {failure}");
             Ok(())

@@ -5,7 +5,7 @@ use std::time::Duration;
 use rumqttc::{ConnectReturnCode, ConnectionError, MqttOptions, TlsConfiguration, Transport};
 
 use crate::config::alerts::Mqtt;
-use crate::notify::failure::{Failure, root_cause};
+use crate::notify::failure::{Failure, Fault, root_cause};
 
 /// The broker declares barkline offline after one and a half of these.
 const KEEP_ALIVE: Duration = Duration::from_secs(30);
@@ -34,7 +34,7 @@ pub fn explain(settings: &Mqtt, error: &ConnectionError) -> Failure {
     match error {
         ConnectionError::ConnectionRefused(
             ConnectReturnCode::BadUserNamePassword | ConnectReturnCode::NotAuthorized,
-        ) => Failure::refused(format!("{broker} refused the user name or password")),
+        ) => Failure::new(Fault::Login, format!("{broker} refused the user name or password")),
         _ => Failure::unavailable(format!("no connection to {broker}: {}", root_cause(error))),
     }
 }

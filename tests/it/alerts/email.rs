@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::receivers::{PASSWORD, SMTP_PORT, Smtp, make_certificate, trusting_its_certificate};
 use super::{DISTRESS, REASON, delivered, delivery, history, picture, raise, test_error};
-use crate::rig::Home;
+use crate::rig::{Home, eventually, publish_pattern};
 
 pub(super) fn mailing(settings: &str) -> Home {
     Home::new()
@@ -67,11 +67,14 @@ fn a_test_shows_the_real_error_and_no_password() {
     let (home, _smtp) = secure("starttls");
     let home = trusting_its_certificate(home).config("alerts.email.password = 'wrong-horse'");
     raise(&home, DISTRESS, "Howling");
+    raise(&home, DISTRESS, "Still howling");
     let mut home = home.start();
     let error = test_error(&home);
     assert!(error.contains("535") && error.contains("credentials invalid"), "{error}");
     delivery(&home, "Howling", "email", |delivery| delivery["attempts"] != 0);
     let log = home.stop();
+    // A backlog must not multiply the wrong logins.
+    assert_eq!(home.store().past_alerts(None, 9).unwrap()[1].deliveries[0].attempts, 0);
     assert!(log.contains("535") && !log.contains("wrong-horse"), "{log}");
 
     let home = mailing("to = ['me@example.org', 'nobody@example.org']");
@@ -101,7 +104,7 @@ fn an_outage_and_a_kill_lose_nothing_and_keep_the_order() {
 
     home.kill();
     home.serve();
-    crate::rig::eventually("it fails again", || home.metric("barkline_alert_failures_total") > 0.0);
+    eventually("it fails again", || home.metric("barkline_alert_failures_total") > 0.0);
     let smtp = Smtp::start(&home, "");
     delivered(&home, "Back", "email");
     assert_eq!(smtp.subjects(), ["Lost", "Back"]);
@@ -162,4 +165,19 @@ fn the_digest_arrives_once_its_time_has_come() {
     let mail = smtp.first();
     assert_eq!(mail["headers"]["subject"], "Your dog's day");
     assert!(mail["text"].as_str().unwrap().contains("no time alone"), "{mail}");
+}
+
+#[test]
+fn a_camera_that_stops_and_returns_while_the_owner_is_away_brings_a_mail_each() {
+    let home = mailing("").config("actions.camera_lost_after = '2s'").start();
+    let smtp = Smtp::start(&home, "");
+    let camera = home.camera("kitchen");
+    let publisher = publish_pattern(&camera.publish_url);
+    eventually("the camera is live", || home.status()["cameras"][0]["live"] == true);
+    home.run(&["away"]);
+    drop(publisher);
+    delivered(&home, "The camera kitchen has stopped", "email");
+    let _publisher = publish_pattern(&camera.publish_url);
+    delivered(&home, "The camera kitchen is back", "email");
+    assert_eq!(smtp.mails().len(), 2);
 }

@@ -49,6 +49,18 @@ fn a_webhook_is_signed_and_repeated_under_one_id() {
 }
 
 #[test]
+fn a_message_that_crashes_the_receiver_does_not_hold_up_the_next() {
+    let mut home = with_webhook(Home::new());
+    let receiver = Http::start(&home, &[500]);
+    raise(&home, DISTRESS, "First");
+    raise(&home, DISTRESS, "Second");
+    home.serve();
+    delivered(&home, "Second", "webhook");
+    let next: Value = serde_json::from_slice(&receiver.requests()[1].1).unwrap();
+    assert_eq!(next["title"], "Second");
+}
+
+#[test]
 fn a_test_shows_the_answer_and_follows_no_redirect() {
     let home = with_webhook(Home::new());
     let error = test_error(&home);

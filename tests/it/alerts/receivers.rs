@@ -80,7 +80,12 @@ impl Broker {
         let passwords = home.path("passwords");
         let mut add = Command::new("mosquitto_passwd");
         assert!(
-            add.arg("-cb").arg(&passwords).args(["owner", PASSWORD]).status().unwrap().success()
+            add.args(["-c", "-b"])
+                .arg(&passwords)
+                .args(["owner", PASSWORD])
+                .status()
+                .unwrap()
+                .success()
         );
         // `user` keeps a broker started by root able to read the test's folder.
         let config = format!(

@@ -13,13 +13,15 @@ LOGIN = (b"owner", b"correct-horse")
 
 
 class Printer:
-    async def handle_RCPT(self, _server, _session, envelope, address, _options):
+    """aiosmtpd finds these methods by their names."""
+
+    async def handle_RCPT(self, _server, _session, envelope, address, _options):  # noqa: N802
         if address.startswith("nobody@"):
             return "550 5.1.1 No such mailbox"
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
-    async def handle_DATA(self, server, session, envelope):
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802
         mail = email.message_from_bytes(envelope.content, policy=email.policy.default)
         if "spam" in mail["Subject"]:
             return "554 5.7.1 Looks like spam"
