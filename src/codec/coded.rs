@@ -80,6 +80,12 @@ impl Format {
         Arc::new(Self { id, video: false, config, rotation: 0, from_file: None })
     }
 
+    /// One channel of 16-bit little-endian samples at 16 kHz.
+    pub fn speech() -> Arc<Self> {
+        let (id, config) = (Id::PCM_S16LE, Bytes::new());
+        Arc::new(Self { id, video: false, config, rotation: 0, from_file: None })
+    }
+
     pub(super) fn from_parameters(parameters: &Parameters, rotation: u16) -> Arc<Self> {
         // SAFETY: FFmpeg keeps `extradata` either null or `extradata_size` bytes long.
         let config = unsafe {
@@ -163,6 +169,7 @@ impl Format {
             // G.711 is always 8 kHz. AAC that comes with no configuration is nearly always 44.1.
             let rate = match self.id {
                 Id::PCM_ALAW | Id::PCM_MULAW => "8000",
+                Id::PCM_S16LE => "16000",
                 Id::AAC => "44100",
                 _ => "48000",
             };

@@ -5,6 +5,7 @@
 
 pub mod annexb;
 mod coded;
+mod convert;
 mod encode;
 mod file;
 mod live;
@@ -13,11 +14,13 @@ mod picture;
 mod sound;
 #[cfg(test)]
 mod tests;
+mod turn;
 mod video;
 
 use std::sync::Once;
 
 pub use self::coded::{Coded, Format};
+pub use self::convert::AudioConverter;
 pub use self::encode::{AudioEncoder, VideoEncoder, VideoSettings};
 pub use self::file::{File, read_picture, read_sound};
 pub use self::live::{Packer, Unpacker};

@@ -1,5 +1,7 @@
-//! Copying a stream's packets into a file, without re-encoding.
+//! Copying a stream's packets into a file or a live MP4 stream, without re-encoding.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,6 +11,7 @@ use ffmpeg_next::codec::Parameters;
 use ffmpeg_next::format::context::{Output, StreamIo};
 use ffmpeg_next::{Dictionary, frame};
 
+use super::turn::turn_first_track;
 use super::{Coded, Format, MILLISECONDS, Unpacker};
 use crate::media::{AudioCodec, MediaTime, Packet};
 
@@ -16,6 +19,14 @@ use crate::media::{AudioCodec, MediaTime, Packet};
 const TRACK_WAIT: Duration = Duration::from_secs(3);
 /// The same wait in units, for a stream whose time stands still.
 const MAX_WAITING: usize = 1000;
+
+/// A fragment goes out every 200 ms. A track that stops holds the other up for half a second.
+const LIVE_OPTIONS: &[(&str, &str)] = &[
+    ("movflags", "empty_moov+default_base_moof"),
+    ("frag_duration", "200000"),
+    ("max_interleave_delta", "500000"),
+    ("flush_packets", "1"),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Container {
@@ -27,7 +38,10 @@ pub enum Container {
 /// Writes from the first keyframe on, with times that start at zero.
 pub struct Muxer {
     output: Output,
+    /// `None` for a live stream.
+    file: Option<File>,
     container: Container,
+    options: &'static [(&'static str, &'static str)],
     unpacker: Unpacker,
     /// What came before the header, which needs every track's first unit.
     waiting: Vec<Coded>,
@@ -42,22 +56,44 @@ struct Track {
 
 impl Muxer {
     pub fn create(path: &Path, container: Container) -> Result<Self> {
-        super::init();
-        let file = std::fs::File::create(path)
+        let file = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(true)
+            .open(path)
             .with_context(|| format!("cannot write {}", path.display()))?;
+        let muxer = Self::new(StreamIo::from_write_seek(file.try_clone()?)?, container, &[])?;
+        Ok(Self { file: Some(file), ..muxer })
+    }
+
+    /// Fragmented MP4, which a browser plays while it is being written.
+    pub fn live(sink: impl Write + Send + 'static) -> Result<Self> {
+        Self::new(StreamIo::from_write(sink)?, Container::Mp4, LIVE_OPTIONS)
+    }
+
+    fn new(
+        io: StreamIo,
+        container: Container,
+        options: &'static [(&'static str, &'static str)],
+    ) -> Result<Self> {
+        super::init();
         let name = if container == Container::Mp4 { "mp4" } else { "flv" };
         Ok(Self {
-            output: ffmpeg_next::format::output_to_stream(
-                StreamIo::from_write_seek(file)?,
-                None,
-                Some(name),
-            )?,
+            output: ffmpeg_next::format::output_to_stream(io, None, Some(name))?,
+            file: None,
             container,
+            options,
             unpacker: Unpacker::default(),
             waiting: Vec::new(),
             tracks: Vec::new(),
             start: MediaTime::ZERO,
         })
+    }
+
+    /// Overrules the stream's own word on which way up it is, which an MP4 file passes on.
+    pub fn set_rotation(&mut self, degrees: Option<u16>) {
+        self.unpacker.set_rotation(degrees);
     }
 
     /// Fails if the picture's format changes; [`Self::finish`] then keeps what came before.
@@ -90,6 +126,10 @@ impl Muxer {
             self.begin()?;
         }
         self.output.write_trailer().context("cannot finish the file")?;
+        let rotation = self.tracks[0].format.rotation();
+        if let (Some(file), Container::Mp4, 1..) = (&self.file, self.container, rotation) {
+            turn_first_track(file, rotation)?;
+        }
         Ok(Duration::from_millis(
             self.tracks.iter().map(|track| track.last_ms).max().unwrap_or(0).max(0) as u64,
         ))
@@ -115,7 +155,7 @@ impl Muxer {
             tracks.push(Track { format: first.format.clone(), last_ms: -1 });
         }
         self.output
-            .write_header_with(Dictionary::new())
+            .write_header_with(Dictionary::from_iter(self.options))
             .context("this container cannot hold these codecs")?;
         self.tracks = tracks;
         waiting.iter().try_for_each(|unit| self.copy(unit))
