@@ -9,6 +9,7 @@ mod links;
 pub mod rtmp;
 mod server;
 mod view;
+pub mod webrtc;
 
 use std::net::SocketAddr;
 use std::sync::Arc;

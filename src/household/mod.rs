@@ -20,6 +20,7 @@ pub use self::socket::ControlSocket;
 use crate::care::{CameraStatus, Carer, Presence, Situation, Status};
 use crate::config::Config;
 use crate::gateway::Gateway;
+use crate::gateway::webrtc::WebRtc;
 use crate::hub::{Hub, StreamName};
 use crate::notify::{self, Notifier};
 use crate::perception::Senses;
@@ -36,11 +37,14 @@ pub struct Household {
     pub store: Store,
     pub hub: Hub,
     pub gateway: Gateway,
+    pub webrtc: WebRtc,
     pub library: Arc<Library>,
     /// `None` with analysis off.
     pub senses: Option<Senses>,
     pub watch: Watch,
     pub notifier: Notifier,
+    /// For responses that would otherwise never end.
+    pub shutdown: CancellationToken,
     mind: Arc<Mutex<Mind>>,
     /// Asks the minder to look at everything now, and to say when it has.
     nudges: mpsc::Sender<oneshot::Sender<()>>,
@@ -65,6 +69,7 @@ impl Household {
             .await?;
         let hub = Hub::new();
         let gateway = Gateway::start(&config, store.clone(), hub.clone(), shutdown.clone()).await?;
+        let webrtc = WebRtc::start(config.web.listen, hub.clone(), shutdown.clone()).await?;
 
         let library = Arc::new(Library::open(&config.models)?);
         let (enabled, from) = (config.analysis.enabled, library.clone());
@@ -98,10 +103,12 @@ impl Household {
             store,
             hub,
             gateway,
+            webrtc,
             library,
             senses,
             watch,
             notifier,
+            shutdown: shutdown.clone(),
             mind: Arc::new(mind.into()),
             nudges,
             entries: broadcast::Sender::new(256),

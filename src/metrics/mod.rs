@@ -3,6 +3,7 @@
 //! Each file's `register` touches its metrics, so that they are exported before they first change.
 
 pub mod alerts;
+pub mod browsers;
 pub mod calls;
 pub mod household;
 pub mod inference;
@@ -10,6 +11,7 @@ pub mod relay;
 
 pub fn register() {
     alerts::register();
+    browsers::register();
     calls::register();
     household::register();
     inference::register();
