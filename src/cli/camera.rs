@@ -75,7 +75,7 @@ pub enum Action {
 #[derive(clap::Args)]
 pub struct Keys {
     name: String,
-    /// Only this key, rather than all three
+    /// Only this key, rather than all of them
     #[arg(long)]
     key: Option<KeyKind>,
 }
@@ -118,7 +118,7 @@ pub fn run(Command::Camera(action): Command, context: &Context) -> Result<()> {
 /// Asking a running server also makes it apply the latest change, before this returns.
 fn describe(context: &Context, store: &Store) -> Result<Vec<CameraView>> {
     context.server().and_then(|server| server.get("/api/cameras")).or_else(|_| {
-        let stopped = |camera| CameraView::stopped(camera, context.config.rtmp.listen);
+        let stopped = |camera| CameraView::stopped(camera, &context.config);
         Ok(store.cameras()?.iter().map(stopped).collect())
     })
 }
@@ -157,6 +157,7 @@ fn text(camera: &CameraView) -> String {
         ("play".to_owned(), url(&camera.play_url)),
         ("play (HTTP)".to_owned(), url(&camera.flv_url)),
         ("screen".to_owned(), url(&camera.screen_url)),
+        ("station".to_owned(), url(&camera.station_url)),
     ];
     rows.extend(camera.source.iter().map(|link| ("pulled from".to_owned(), link_text(link))));
     for (index, link) in camera.restreams.iter().enumerate() {

@@ -31,7 +31,8 @@ use crate::store::cameras::{Camera, KeyKind};
 
 #[derive(Clone)]
 pub struct Gateway {
-    address: SocketAddr,
+    /// With the port that was really bound.
+    config: Arc<Config>,
     hub: Hub,
     directory: Arc<Directory>,
     links: Arc<Links>,
@@ -47,8 +48,10 @@ impl Gateway {
         shutdown: CancellationToken,
     ) -> Result<Self> {
         let listeners = Listeners::bind(config, store.dir())?;
+        let mut config = config.clone();
+        config.rtmp.listen = listeners.address()?;
         let gateway = Self {
-            address: listeners.address()?,
+            config: config.into(),
             hub,
             directory: Arc::new(Directory::new(store)),
             links: Arc::default(),
@@ -73,7 +76,7 @@ impl Gateway {
 
     /// Where RTMP is served.
     pub fn address(&self) -> SocketAddr {
-        self.address
+        self.config.rtmp.listen
     }
 
     /// All cameras, in order of name. It fires on any change, also one made by a command.
@@ -96,7 +99,7 @@ impl Gateway {
     pub async fn describe(&self) -> Result<Vec<CameraView>> {
         let describe = |camera: &Camera| {
             let name = StreamName::Camera(camera.name.clone());
-            let mut view = CameraView::new(camera, self.address, |link| self.links.view(link));
+            let mut view = CameraView::new(camera, &self.config, |link| self.links.view(link));
             (view.live, view.players) = (self.hub.is_live(&name), self.hub.players(&name));
             view
         };

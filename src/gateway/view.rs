@@ -5,7 +5,9 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use serde::{Deserialize, Serialize};
 
 use super::links::{Link, LinkState, LinkView};
+use crate::config::Config;
 use crate::media::Area;
+use crate::secret::Secret;
 use crate::store::cameras::{Camera, KeyKind};
 
 /// It holds keys, so it is not `Debug`. A URL is `None` while its key is revoked.
@@ -17,6 +19,8 @@ pub struct CameraView {
     pub screen_url: Option<String>,
     /// The same as `play_url`, over HTTP.
     pub flv_url: Option<String>,
+    /// The page that turns a browser into camera and screen.
+    pub station_url: Option<String>,
     pub live: bool,
     pub players: usize,
     pub masks: Vec<Area>,
@@ -27,27 +31,22 @@ pub struct CameraView {
 
 impl CameraView {
     /// The camera while no server is running.
-    pub fn stopped(camera: &Camera, listen: SocketAddr) -> Self {
-        Self::new(camera, listen, |link| link.view(LinkState::Stopped))
+    pub fn stopped(camera: &Camera, config: &Config) -> Self {
+        Self::new(camera, config, |link| link.view(LinkState::Stopped))
     }
 
-    pub(super) fn new(
-        camera: &Camera,
-        listen: SocketAddr,
-        link: impl Fn(&Link) -> LinkView,
-    ) -> Self {
-        let host = SocketAddr::new(reachable(listen.ip()), listen.port());
+    pub(super) fn new(camera: &Camera, config: &Config, link: impl Fn(&Link) -> LinkView) -> Self {
+        let [rtmp, web] = [config.rtmp.listen, config.web.listen]
+            .map(|listen| SocketAddr::new(reachable(listen.ip()), listen.port()));
+        let key = |kind| camera.key(kind).map(Secret::expose);
         // The application names are for people. Only the key decides what a connection gets.
-        let url = |scheme, application, kind, suffix| {
-            let key = camera.key(kind)?.expose();
-            Some(format!("{scheme}://{host}/{application}/{key}{suffix}"))
-        };
         Self {
             name: camera.name.clone(),
-            publish_url: url("rtmp", "live", KeyKind::Publish, ""),
-            play_url: url("rtmp", "watch", KeyKind::Play, ""),
-            screen_url: url("rtmp", "screen", KeyKind::Screen, ""),
-            flv_url: url("http", "watch", KeyKind::Play, ".flv"),
+            publish_url: key(KeyKind::Publish).map(|key| format!("rtmp://{rtmp}/live/{key}")),
+            play_url: key(KeyKind::Play).map(|key| format!("rtmp://{rtmp}/watch/{key}")),
+            screen_url: key(KeyKind::Screen).map(|key| format!("rtmp://{rtmp}/screen/{key}")),
+            flv_url: key(KeyKind::Play).map(|key| format!("http://{rtmp}/watch/{key}.flv")),
+            station_url: key(KeyKind::Station).map(|key| format!("https://{web}/station/{key}/")),
             live: false,
             players: 0,
             masks: camera.masks.clone(),

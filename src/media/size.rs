@@ -256,3 +256,41 @@ fn sorenson(frame: &[u8]) -> Option<Size> {
     bits.skip(30);
     (bits.take(3)? == 1).then_some((bits.take(16)?, bits.take(16)?))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::media::{Payload, tag};
+
+    /// The starts of tags that FFmpeg's encoders wrote for 640 by 352.
+    const TAGS: [&str; 8] = [
+        // x264: interlaced, and 4:4:4.
+        "170000000001640016ffe1001967640016acd940a05b6022000003000200000300143e28532c",
+        "170000000001f40016ffe1001a67f40016919b281405b6022000000300200000030141e2c5b2c0",
+        "90687663310101600000009000000000003ff000fcfdf8f800000f03200001001840010c01ffff016000000300\
+         90000003000003003f959809210001002a42010101600000030090000003000003003fa00502016165959a4932\
+         bc05a020000003002000000300a1",
+        // libaom: in a keyframe, and with a decoder model.
+        "916176303112000a0b0000000cc4ff5f36be4010",
+        "906176303181010c000a1e040000000400000015780000000a530000075f915f90bcc4ff5f36be4010",
+        // libvpx: profiles 0 and 3.
+        "9176703039824983420027f015f600",
+        "9176703039b124c1a100013f80afb001",
+        "1200008400814000b011",
+    ];
+
+    #[test]
+    fn reads_the_sizes_that_real_encoders_write() {
+        for hex in TAGS {
+            let body = data_encoding::HEXLOWER.decode(hex.as_bytes()).unwrap();
+            let sizes = match tag::read_video(&body) {
+                Some(Payload::VideoConfig { codec, data }) => in_config(codec, data),
+                Some(Payload::Video { codec, data, .. }) => {
+                    Vec::from_iter(in_keyframe(codec, data))
+                }
+                other => panic!("{other:?}"),
+            };
+            assert_eq!(sizes, [(640, 352)], "{hex}");
+        }
+    }
+}

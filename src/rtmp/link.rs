@@ -279,3 +279,18 @@ fn read_command(message: &Message) -> Result<Option<Command>, Error> {
         values: values.collect(),
     }))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn acknowledgements_go_on_past_four_gigabytes() {
+        let mut link = Link::new(PeerType::Server);
+        (0..5).for_each(|_| link.acknowledge(1_000_000_000));
+        let (mut reader, mut output) = (ChunkReader::default(), &link.output[..]);
+        let totals = std::iter::from_fn(|| reader.read(&mut output).unwrap());
+        let totals: Vec<_> = totals.map(|message| message.number().unwrap()).collect();
+        assert_eq!(totals[3..], [4_000_000_000, (5_000_000_000_u64 - (1 << 32)) as u32]);
+    }
+}

@@ -10,6 +10,8 @@ mod error;
 pub mod limits;
 mod link;
 mod server;
+#[cfg(test)]
+mod tests;
 
 use bytes::BytesMut;
 

@@ -31,10 +31,12 @@ pub enum KeyKind {
     Play,
     /// Lets a player watch what the dog is shown.
     Screen,
+    /// Lets a browser be the dog's station: camera and screen at once, over HTTPS only.
+    Station,
 }
 
 impl KeyKind {
-    pub const ALL: [Self; 3] = [Self::Publish, Self::Play, Self::Screen];
+    pub const ALL: [Self; 4] = [Self::Publish, Self::Play, Self::Screen, Self::Station];
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,6 +46,7 @@ pub struct Camera {
     pub publish_key: Option<Secret>,
     pub play_key: Option<Secret>,
     pub screen_key: Option<Secret>,
+    pub station_key: Option<Secret>,
     /// Parts of the upright picture that analysis ignores.
     pub masks: Vec<Area>,
     /// Degrees clockwise that analysis turns the picture, whatever the stream says.
@@ -56,9 +59,9 @@ pub struct Camera {
 
 #[derive(Debug)]
 pub enum Change {
-    /// Replaces one key, or all three, with new ones.
+    /// Replaces one key, or all, with new ones.
     Rotate(Option<KeyKind>),
-    /// Removes one key, or all three, until the next rotation.
+    /// Removes one key, or all, until the next rotation.
     Revoke(Option<KeyKind>),
     Masks(Vec<Area>),
     Rotation(Option<u16>),
@@ -94,11 +97,17 @@ impl Camera {
             KeyKind::Publish => self.publish_key.as_ref(),
             KeyKind::Play => self.play_key.as_ref(),
             KeyKind::Screen => self.screen_key.as_ref(),
+            KeyKind::Station => self.station_key.as_ref(),
         }
     }
 
     fn set_keys(&mut self, only: Option<KeyKind>, make: impl Fn() -> Option<Secret>) {
-        let keys = [&mut self.publish_key, &mut self.play_key, &mut self.screen_key];
+        let keys = [
+            &mut self.publish_key,
+            &mut self.play_key,
+            &mut self.screen_key,
+            &mut self.station_key,
+        ];
         for (kind, key) in KeyKind::ALL.into_iter().zip(keys) {
             if only.is_none_or(|only| only == kind) {
                 *key = make();
@@ -211,6 +220,7 @@ fn from_row(row: &Row<'_>) -> rusqlite::Result<Camera> {
         publish_key: secret("publish_key")?,
         play_key: secret("play_key")?,
         screen_key: secret("screen_key")?,
+        station_key: secret("station_key")?,
         masks: row.get::<_, Json<_>>("masks")?.0,
         rotation: row.get("rotation")?,
         source: secret("source")?,
@@ -219,12 +229,13 @@ fn from_row(row: &Row<'_>) -> rusqlite::Result<Camera> {
 }
 
 fn save(db: &Connection, camera: Camera) -> Result<Camera> {
-    let [publish, play, screen] = KeyKind::ALL.map(|kind| camera.key(kind).map(Secret::expose));
+    let [publish, play, screen, station] =
+        KeyKind::ALL.map(|kind| camera.key(kind).map(Secret::expose));
     let source = camera.source.as_ref().map(Secret::expose);
     let (masks, restreams) = (Json(&camera.masks), Json(&camera.restreams));
     db.execute(
-        "INSERT OR REPLACE INTO cameras VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (&camera.name, publish, play, screen, masks, camera.rotation, source, restreams),
+        "INSERT OR REPLACE INTO cameras VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (&camera.name, publish, play, screen, station, masks, camera.rotation, source, restreams),
     )?;
     Ok(camera)
 }

@@ -4,6 +4,7 @@ CREATE TABLE cameras (
     publish_key TEXT UNIQUE,
     play_key TEXT UNIQUE,
     screen_key TEXT UNIQUE,
+    station_key TEXT UNIQUE,
     masks TEXT NOT NULL, -- JSON: rectangles
     rotation INTEGER,
     source TEXT,

@@ -194,6 +194,7 @@ impl Visit {
         let name = match (grant.kind, mode) {
             (KeyKind::Publish, Mode::Publish) | (KeyKind::Play, Mode::Play) => StreamName::Camera,
             (KeyKind::Screen, Mode::Play) => StreamName::Screen,
+            (KeyKind::Station, _) => return Err(Refusal::WrongKey),
             (KeyKind::Publish, Mode::Play) => return Err(Refusal::KeyIsForPublishing),
             (_, Mode::Publish) => return Err(Refusal::KeyIsForPlaying),
         }(grant.camera.clone());
