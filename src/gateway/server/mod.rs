@@ -49,22 +49,22 @@ const TLS_HANDSHAKE: u8 = 0x16;
 pub(super) struct Listeners {
     any: std::net::TcpListener,
     tls_only: Option<std::net::TcpListener>,
-    tls: Option<TlsAcceptor>,
+    tls: TlsAcceptor,
 }
 
 impl Listeners {
-    pub fn bind(config: &Config, _data_dir: &Path) -> Result<Self> {
+    pub fn bind(config: &Config, data_dir: &Path) -> Result<Self> {
         // The usual soft limit of 1024 open files is a courtesy to select(), which is not used.
         let maximum = getrlimit(Resource::Nofile).maximum;
         setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum })?;
         let tls = match (&config.rtmp.certificate, &config.rtmp.key) {
-            (Some(certificate), Some(key)) => Some(crate::tls::server(certificate, key)?),
-            (None, None) => None,
+            (Some(certificate), Some(key)) => crate::tls::server(certificate, key)?,
+            (None, None) => crate::tls::household(data_dir, config)?,
             _ => bail!("[rtmp] needs both a certificate and a key, or neither"),
         };
         let any = listen(config.rtmp.listen, "listen")?;
         let tls_only = config.rtmp.tls_listen.map(|at| listen(at, "tls_listen")).transpose()?;
-        Ok(Self { any, tls_only, tls: tls.map(Into::into) })
+        Ok(Self { any, tls_only, tls: tls.into() })
     }
 
     pub fn address(&self) -> Result<SocketAddr> {
@@ -105,7 +105,7 @@ fn listen(address: SocketAddr, setting: &str) -> Result<std::net::TcpListener> {
 struct Shared {
     hub: Hub,
     directory: Arc<Directory>,
-    tls: Option<TlsAcceptor>,
+    tls: TlsAcceptor,
     strangers: Strangers,
     connections: Semaphore,
     refusals: RefusalLog,
@@ -168,14 +168,7 @@ impl Visit {
         }
         // Boxed, so that plain connections do not carry room for TLS's state.
         Box::pin(async {
-            let decrypted = self
-                .shared
-                .tls
-                .as_ref()
-                .context("no certificate")?
-                .accept(socket)
-                .await
-                .map_err(Refusal::Tls)?;
+            let decrypted = self.shared.tls.accept(socket).await.map_err(Refusal::Tls)?;
             self.serve(decrypted).await
         })
         .await

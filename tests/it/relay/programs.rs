@@ -66,9 +66,8 @@ fn gstreamer_publishes_and_rtmpdump_records() {
     let (clip, recording) = (home.path("clip.flv"), home.path("recording.flv"));
     succeeds(ffmpeg(&format!("{PATTERN} -t 3 -c:v libx264 -preset ultrafast -c:a aac")).arg(&clip));
     let mut rtmpdump = Command::new("rtmpdump");
-    let mut rtmpdump = Process::spawn(
-        rtmpdump.args(["-v", "-B", "2", "-r", &hall.play_url, "-o"]).arg(&recording),
-    );
+    let mut rtmpdump =
+        Process::spawn(rtmpdump.args(["-v", "-r", &hall.play_url, "-o"]).arg(&recording));
     eventually("rtmpdump is waiting", || watchers(&home) == 1.0);
     let pipeline = format!(
         "filesrc location={} ! flvdemux name=in flvmux name=out streamable=true ! rtmp2sink \
@@ -77,7 +76,8 @@ fn gstreamer_publishes_and_rtmpdump_records() {
         hall.publish_url
     );
     succeeds(Command::new("gst-launch-1.0").args(pipeline.split_whitespace()));
-    rtmpdump.wait();
+    eventually("rtmpdump has two seconds", || rtmpdump.output().contains("kB / 2."));
+    rtmpdump.terminate();
     plays(recording.to_str().unwrap());
 }
 
