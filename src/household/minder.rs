@@ -20,7 +20,7 @@ use crate::config::care::Response;
 use crate::hub::StreamName;
 use crate::media::MediaTime;
 use crate::metrics::household as metrics;
-use crate::perception::Expression;
+use crate::perception::{Expression, Observation};
 use crate::store::journal::Entry;
 use crate::store::outbox::NewAlert;
 use crate::watch::Observed;
@@ -83,6 +83,9 @@ impl Minder {
     }
 
     async fn observe(&mut self, mut observed: Observed) {
+        if let Observation::Hearing(hearing) = &mut observed.observation {
+            self.home.screens.discount(&observed.camera, hearing);
+        }
         self.clock.place(&mut observed, Instant::now());
         {
             let carer = &mut self.home.mind.lock().carer;
@@ -96,7 +99,7 @@ impl Minder {
     /// Takes in all that changes without an observation: cameras, calls, the owner and the schedule.
     async fn look_round(&mut self) {
         let cameras = self.home.gateway.cameras().borrow().clone();
-        let in_call = false;
+        let in_call = self.home.friends.current().borrow().is_some();
         let changed = {
             let mut mind = self.home.mind.lock();
             let names: BTreeSet<Arc<str>> =
@@ -190,7 +193,16 @@ impl Minder {
     }
 
     /// Friends may take a while to answer, so this goes on beside the minder.
-    fn offer(&self, _reason: String, _at: Timestamp) {}
+    fn offer(&self, reason: String, at: Timestamp) {
+        let (friends, scribe) = (self.home.friends.clone(), self.scribe.clone());
+        tokio::spawn(async move {
+            let outcome = match friends.offer(&reason).await {
+                Ok(friend) => format!("connected to {friend}"),
+                Err(why) => format!("not placed: {why}"),
+            };
+            scribe.write(Entry::Action { at, action: Response::Call, reason, outcome }.into());
+        });
+    }
 
     fn export_metrics(&self) {
         let (situation, reading) =

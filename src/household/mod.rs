@@ -19,12 +19,14 @@ use self::scribe::Scribe;
 pub use self::socket::ControlSocket;
 use crate::care::{CameraStatus, Carer, Presence, Situation, Status};
 use crate::config::Config;
+use crate::friends::{self, Friends};
 use crate::gateway::Gateway;
 use crate::gateway::webrtc::WebRtc;
 use crate::hub::{Hub, StreamName};
 use crate::notify::{self, Notifier};
 use crate::perception::Senses;
 use crate::perception::models::Library;
+use crate::screen::Screens;
 use crate::store::Store;
 use crate::store::journal::Entry;
 use crate::watch::Watch;
@@ -42,6 +44,8 @@ pub struct Household {
     /// `None` with analysis off.
     pub senses: Option<Senses>,
     pub watch: Watch,
+    pub screens: Screens,
+    pub friends: Friends,
     pub notifier: Notifier,
     /// For responses that would otherwise never end.
     pub shutdown: CancellationToken,
@@ -87,6 +91,17 @@ impl Household {
 
         let (situation, status) =
             (watch::Sender::new(Situation::default()), watch::Sender::new(Status::default()));
+        let screens = Screens::start(hub.clone(), gateway.cameras(), shutdown.clone());
+        let parts = friends::Parts {
+            config: config.clone(),
+            store: store.clone(),
+            hub: hub.clone(),
+            screens: screens.clone(),
+            watch: watch.clone(),
+            cameras: gateway.cameras(),
+            situation: situation.subscribe(),
+        };
+        let friends = Friends::start(parts, shutdown.clone()).await?;
         let (presence_wishes, wished) = mpsc::channel(8);
         let parts = notify::Parts {
             config: config.clone(),
@@ -107,6 +122,8 @@ impl Household {
             library,
             senses,
             watch,
+            screens,
+            friends,
             notifier,
             shutdown: shutdown.clone(),
             mind: Arc::new(mind.into()),
@@ -125,7 +142,8 @@ impl Household {
     }
 
     pub fn status(&self) -> Status {
-        let (call, call_prevented_by) = (None, Vec::new());
+        let (call, call_prevented_by) =
+            (self.friends.current().borrow().clone(), self.friends.obstacles());
         let cameras = self.gateway.cameras().borrow().clone();
         let mind = self.mind.lock();
         let (situation, affect) = (mind.carer.situation(), mind.carer.affect());
@@ -173,7 +191,12 @@ impl Household {
 
     /// Completes after shutdown, once calls have ended and every event is stored.
     pub async fn closed(&self) {
-        tokio::join!(self.tasks.wait(), self.notifier.closed(), self.gateway.closed());
+        tokio::join!(
+            self.friends.closed(),
+            self.tasks.wait(),
+            self.notifier.closed(),
+            self.gateway.closed()
+        );
     }
 
     async fn nudge(&self) {
