@@ -19,6 +19,7 @@ pub mod rtmp;
 
 // Understanding it.
 pub mod affect;
+pub mod analysis;
 pub mod care;
 pub mod perception;
 

@@ -52,7 +52,8 @@ async fn run(config: Arc<Config>, store: Store, announce: impl FnOnce(&Welcome))
     pages.await?
 }
 
-fn on_signal() -> Result<CancellationToken> {
+/// A token that SIGTERM or SIGINT cancels.
+pub fn on_signal() -> Result<CancellationToken> {
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let shutdown = CancellationToken::new();

@@ -1,8 +1,11 @@
 //! The commands. Each file holds one subject's commands, and how their results are printed.
 
 mod alerts;
+mod analyze;
 mod camera;
 pub mod context;
+mod demo;
+mod files;
 mod friend;
 mod household;
 mod models;
@@ -30,6 +33,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Watch two households on this machine: a bored dog's call, then an alert
+    Demo(demo::Args),
     #[command(flatten)]
     Household(household::Command),
     #[command(flatten)]
@@ -40,6 +45,8 @@ enum Command {
     Alerts(alerts::Command),
     #[command(flatten)]
     Web(web::Command),
+    /// Say what pictures, sounds or videos show, and what barkline would do about it
+    Analyze(analyze::Args),
     #[command(flatten)]
     Models(models::Command),
     #[command(flatten)]
@@ -71,6 +78,8 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command, context: &Context) -> Result<()> {
     match command {
+        Command::Demo(args) => demo::run(args, context),
+        Command::Analyze(args) => analyze::run(args, context),
         Command::Household(command) => household::run(command, context),
         Command::Camera(command) => camera::run(command, context),
         Command::Friend(command) => friend::run(command, context),

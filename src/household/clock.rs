@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::media::MediaTime;
-use crate::perception::Observation;
 use crate::watch::Observed;
 
 /// A camera that falls further behind than this has stalled, and is lined up afresh.
@@ -37,11 +36,7 @@ impl Clock {
             *anchor = (observed.reached, now);
         }
         self.gained += shift(observed.reached, *anchor).since(now);
-        let times = match &mut observed.observation {
-            Observation::Sight(sight) => [Some(&mut sight.at), None],
-            Observation::Hearing(hearing) => [Some(&mut hearing.start), Some(&mut hearing.end)],
-        };
-        times.into_iter().flatten().for_each(|time| *time = shift(*time, *anchor));
+        observed.observation.retime(|time| shift(time, *anchor));
     }
 
     pub fn forget(&mut self, camera: &str) {
@@ -56,7 +51,7 @@ fn shift(time: MediaTime, (camera, household): (MediaTime, MediaTime)) -> MediaT
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::perception::Sight;
+    use crate::perception::{Observation, Sight};
 
     /// Places a sight from `stream_secs` that arrives `real_secs` in, and returns its new time.
     fn place(clock: &mut Clock, stream_secs: u64, real_secs: u64) -> u64 {

@@ -15,6 +15,18 @@ pub enum Observation {
     Hearing(Hearing),
 }
 
+impl Observation {
+    /// Moves it to another timeline.
+    pub fn retime(&mut self, shift: impl Fn(MediaTime) -> MediaTime) {
+        match self {
+            Self::Sight(sight) => sight.at = shift(sight.at),
+            Self::Hearing(hearing) => {
+                (hearing.start, hearing.end) = (shift(hearing.start), shift(hearing.end))
+            }
+        }
+    }
+}
+
 /// What a camera shows at one moment. One comes with each sampled picture, even if nothing has
 /// changed: at least one for each keyframe.
 #[derive(Clone, Debug, Default)]

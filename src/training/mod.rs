@@ -1,5 +1,6 @@
 //! Rebuilding the heads from labelled data, and measuring them through the code that serves.
 
+mod days;
 pub mod figures;
 pub mod fit;
 mod network;
@@ -35,6 +36,9 @@ pub fn evaluate(workshop: &Workshop, senses: &[Sense]) -> Result<Report> {
     let mut report = Report::default();
     if senses.contains(&Sense::Sight) {
         sight::evaluate(workshop, &mut report)?;
+    }
+    if senses.contains(&Sense::Sight) && senses.contains(&Sense::Sound) {
+        days::evaluate(workshop, &mut report)?;
     }
     Ok(report)
 }

@@ -164,6 +164,17 @@ impl Home {
         serde_json::from_value(self.json(&["camera", "add", name])).unwrap()
     }
 
+    /// Stages a scene into the scratch file `name`. It is small and slow unless `script` says otherwise.
+    #[track_caller]
+    pub fn stage(&self, name: &str, script: &str) -> PathBuf {
+        let mut scene: toml::Table = "size = [480, 270]\nfps = 8".parse().unwrap();
+        merge(&mut scene, script.parse().unwrap());
+        let (source, path) = (self.path(&format!("{name}.toml")), self.path(name));
+        std::fs::write(&source, scene.to_string()).unwrap();
+        self.run(&["stage", source.to_str().unwrap(), path.to_str().unwrap()]);
+        path
+    }
+
     pub fn status(&self) -> Value {
         self.api().get("/api/status").unwrap()
     }
