@@ -33,13 +33,13 @@ pub mod notify;
 pub mod screen;
 pub mod watch;
 
+// Staging scenes, and learning from data and corrections.
+pub mod stage;
+pub mod training;
+
 // The household and its interfaces.
 pub mod household;
 pub mod web;
-
-// Offline work.
-pub mod stage;
-pub mod training;
 
 // Wiring and commands.
 pub mod app;

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
+use serde::Deserialize;
 use serde_json::json;
 
 use super::context::Context;
 use crate::config::models::Models;
-use crate::perception::hearing::HearingModel;
+use crate::perception::Senses;
 use crate::perception::models::Library;
+use crate::training::corrections::{self, Outcome};
 use crate::training::report::Report;
 use crate::training::{self, Sense, Workshop, figures};
 
@@ -19,14 +21,17 @@ pub enum Command {
         #[command(flatten)]
         source: Source,
     },
-    /// Rebuild the heads from a data folder
+    /// Refit this household's heads on its corrections, or rebuild the heads from a data folder
     Train {
         /// Labelled data, laid out as models/README.md describes
-        #[arg(value_name = "DIR")]
-        data: PathBuf,
-        /// Where to write the heads
-        #[arg(long, value_name = "DIR")]
-        out: PathBuf,
+        #[arg(value_name = "DIR", requires = "out")]
+        data: Option<PathBuf>,
+        /// Where to write the rebuilt heads
+        #[arg(long, value_name = "DIR", requires = "data")]
+        out: Option<PathBuf>,
+        /// Go back to the heads in use before the latest refit
+        #[arg(long, conflicts_with = "data")]
+        undo: bool,
         #[command(flatten)]
         work: Work,
     },
@@ -85,9 +90,11 @@ impl Work {
 pub fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Setup { source } => setup(source.library(context)?, context),
-        Command::Train { data, out, work } => {
+        Command::Train { data: Some(data), out: Some(out), work, .. } => {
             train(&work.workshop(data, context)?, &work.senses(), &out, context)
         }
+        Command::Train { undo: true, .. } => undo(context),
+        Command::Train { work, .. } => refit(&work.source, context),
         Command::Eval { data, check, record, work } => {
             let report = training::evaluate(&work.workshop(data, context)?, &work.senses())?;
             print(&report, context)?;
@@ -99,7 +106,7 @@ pub fn run(command: Command, context: &Context) -> Result<()> {
 
 fn setup(library: Library, context: &Context) -> Result<()> {
     let library = library.checking_everything();
-    HearingModel::load(&library)?;
+    Senses::load(&library)?;
     let cache = library.cache_dir();
     context
         .print(&json!({ "cache": cache }), format!("The models are ready, in {}", cache.display()))
@@ -114,6 +121,36 @@ fn train(workshop: &Workshop, senses: &[Sense], out: &Path, context: &Context) -
         context.print(&json!({ "head": path }), format!("Wrote {}", path.display()))?;
     }
     Ok(())
+}
+
+/// A running server does the work itself, so that its cameras use the result at once.
+fn refit(source: &Source, context: &Context) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Answer {
+        heads: Vec<Outcome>,
+    }
+    let outcomes = if let Ok(server) = context.server() {
+        server.post::<Answer>("/api/refits", &())?.heads
+    } else {
+        let (store, library) = (context.store()?, source.library(context)?);
+        Senses::load(&library)?;
+        corrections::restore(&store, &library)?;
+        corrections::refit(&store, &library)?
+    };
+    ensure!(
+        !outcomes.is_empty(),
+        "there are no corrections to learn from: correct an episode on the timeline first, or give \
+         a data folder"
+    );
+    outcomes.iter().try_for_each(|it| context.print(it, format!("{}: {}", it.head, it.summary)))
+}
+
+fn undo(context: &Context) -> Result<()> {
+    match context.server() {
+        Ok(server) => server.delete("/api/refits/latest")?,
+        Err(_) => ensure!(context.store()?.remove_latest_refit()?, corrections::NOTHING_TO_UNDO),
+    }
+    context.print(&json!({ "undone": true }), "Went back to the heads before the latest refit.")
 }
 
 fn print(report: &Report, context: &Context) -> Result<()> {

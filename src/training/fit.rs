@@ -77,8 +77,10 @@ pub fn fit(labels: &[&str], examples: &[&Example], recipe: &Recipe) -> Head {
         layers.push(random_layer(inputs, recipe.hidden, &mut rng));
         inputs = recipe.hidden;
     }
-    let (weights, bias) = (Array2::zeros((labels.len(), inputs)), Array1::zeros(labels.len()));
-    layers.push(Layer { weights, bias });
+    let mut output = random_layer(inputs, labels.len(), &mut rng);
+    // Hidden units must start out leaning every way, or all come to vote for the commonest label.
+    output.weights *= if layers.is_empty() { 0.0 } else { 2.0 };
+    layers.push(output);
     resume(Head::new(labels, mean, scale, layers), examples, recipe)
 }
 

@@ -1,9 +1,11 @@
 //! Rebuilding the heads from labelled data, and measuring them through the code that serves.
 
+pub mod corrections;
 mod days;
 pub mod figures;
 pub mod fit;
 mod network;
+pub mod refit;
 pub mod report;
 mod sight;
 mod sound;

@@ -118,10 +118,8 @@ fn optimise(
 }
 
 fn builder(environment: &Environment, level: GraphOptimizationLevel) -> Result<SessionBuilder> {
-    Ok(Session::builder(environment)?
-        .with_intra_threads(1)
-        .and_then(|builder| builder.with_optimization_level(level))
-        .map_err(plain)?)
+    let builder = Session::builder(environment)?.with_intra_threads(1).map_err(plain)?;
+    Ok(builder.with_optimization_level(level).map_err(plain)?)
 }
 
 /// Drops the builder that a builder's error carries, which cannot cross threads.

@@ -33,6 +33,7 @@ pub struct Library {
     cache: Cache,
     manifest: Manifest,
     slots: Mutex<BTreeMap<String, Arc<Slot>>>,
+    backbone_ids: Mutex<BTreeMap<String, String>>,
 }
 
 impl Library {
@@ -46,6 +47,7 @@ impl Library {
             cache: Cache::new(cache),
             manifest: Manifest::built_in(),
             slots: Mutex::default(),
+            backbone_ids: Mutex::default(),
         };
         if let Some(folder) = &library.folder {
             ensure!(folder.is_dir(), "the models folder {} does not exist", folder.display());
@@ -72,8 +74,16 @@ impl Library {
         let graph = self.file(&format!("{name}.onnx"), built_in)?;
         let environment = runtime::load(self)?;
         let weights = entry.weights.as_ref().map(|source| weights::fetch(self, source));
-        Backbone::load(name, entry, &graph, weights.transpose()?, environment, &self.cache)
-            .with_context(|| format!("cannot load the {name} model"))
+        let backbone =
+            Backbone::load(name, entry, &graph, weights.transpose()?, environment, &self.cache)
+                .with_context(|| format!("cannot load the {name} model"))?;
+        self.backbone_ids.lock().insert(name.to_owned(), backbone.id().to_owned());
+        Ok(backbone)
+    }
+
+    /// The [`Backbone::id`] of `name`, if it has been loaded.
+    pub fn backbone_id(&self, name: &str) -> Option<String> {
+        self.backbone_ids.lock().get(name).cloned()
     }
 
     /// Loads the head `name`, which is `built_in` unless the user's folder has `NAME.head`.
