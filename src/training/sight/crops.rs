@@ -16,7 +16,7 @@ use crate::perception::sight::model::{DOG, HeadSpec, PERSON, POSTURE};
 use crate::perception::sight::{Blob, Detail, Finder, Kind, Matter};
 use crate::stage::{Canvas, Role};
 use crate::training::Workshop;
-use crate::training::fit::{Example, Recipe, Seeded, fit_calibrated, hash};
+use crate::training::fit::{Example, Recipe, Seeded, anchor, fit_calibrated, hash};
 
 /// Collages for each kind of figure.
 const COLLAGES: [(Option<Role>, usize); 4] =
@@ -107,7 +107,11 @@ pub fn train(
         );
     }
     let teach = |spec: HeadSpec, examples: Vec<Example>| {
-        let head = fit_calibrated(spec.labels, &examples.iter().collect::<Vec<_>>(), &RECIPE);
+        let examples: Vec<_> = examples.iter().collect();
+        let mut head = fit_calibrated(spec.labels, &examples, &RECIPE);
+        if spec.name != PERSON.name {
+            anchor(&mut head, &examples);
+        }
         (spec, head)
     };
     Ok(Taught {

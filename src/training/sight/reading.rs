@@ -15,7 +15,9 @@ use crate::perception::sight::faces::{Describer, Faces, likeness, pool};
 use crate::perception::sight::model::{EXPRESSION, EYES, HeadSpec, reading_view};
 use crate::perception::sight::{Finder, Map, Matter, SUMMARIES};
 use crate::training::Workshop;
-use crate::training::fit::{Example, Recipe, Seeded, best, fit, fit_calibrated, fold_of, hash};
+use crate::training::fit::{
+    Example, Recipe, Seeded, anchor, best, fit, fit_calibrated, fold_of, hash,
+};
 
 const PARTS: usize = 12;
 /// Photos whose patches the parts are found in.
@@ -171,5 +173,8 @@ fn calibration(kernel: &Array2<f32>, photos: &[&Photo], labels: &[usize]) -> Hea
         "cross-validated on the training photos, {right} of {} expressions are right",
         examples.len()
     );
-    fit(EXPRESSION.labels, &examples.iter().collect::<Vec<_>>(), &CALIBRATION)
+    let examples: Vec<_> = examples.iter().collect();
+    let mut head = fit(EXPRESSION.labels, &examples, &CALIBRATION);
+    anchor(&mut head, &examples);
+    head
 }
