@@ -24,6 +24,7 @@ pub mod care;
 pub mod perception;
 
 // Remembering it.
+pub mod report;
 pub mod store;
 
 // Services of a running household.
@@ -39,6 +40,7 @@ pub mod training;
 
 // The household and its interfaces.
 pub mod household;
+pub mod recorder;
 pub mod web;
 
 // Wiring and commands.

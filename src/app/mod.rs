@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use futures_util::future::join;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
@@ -43,10 +44,11 @@ async fn run(config: Arc<Config>, store: Store, announce: impl FnOnce(&Welcome))
     tokio::spawn(scrape.serve());
     tracing::info!("barkline is ready: RTMP is on {}", home.gateway.address());
     announce(web.welcome());
+    let recorder = crate::recorder::start(home.clone(), shutdown.clone());
     let pages = tokio::spawn(web.serve(home.clone(), shutdown.clone()));
 
     shutdown.run_until_cancelled(control::serve(commands, home.clone())).await;
-    if tokio::time::timeout(SHUTDOWN_LIMIT, home.closed()).await.is_err() {
+    if tokio::time::timeout(SHUTDOWN_LIMIT, join(home.closed(), recorder)).await.is_err() {
         tracing::warn!("stopping without waiting any longer for calls and connections to end");
     }
     pages.await?

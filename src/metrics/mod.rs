@@ -5,6 +5,7 @@
 pub mod alerts;
 pub mod browsers;
 pub mod calls;
+pub mod clips;
 pub mod household;
 pub mod inference;
 pub mod relay;
@@ -13,6 +14,7 @@ pub fn register() {
     alerts::register();
     browsers::register();
     calls::register();
+    clips::register();
     household::register();
     inference::register();
     relay::register();

@@ -1,5 +1,6 @@
 //! Reading the journal back.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -7,8 +8,9 @@ use jiff::Timestamp;
 use rusqlite::types::FromSqlError;
 use rusqlite::{OptionalExtension, Params, Row};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use super::{Millis, Store};
+use super::{Json, Millis, Store};
 use crate::affect::{EpisodeKind, Evidence};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -49,6 +51,14 @@ pub struct MinuteRecord {
     pub start: Timestamp,
     /// In the order of [`crate::affect::Activity::ALL`].
     pub seconds: [u8; 6],
+}
+
+/// What the owner says that an episode really was.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Verdict {
+    /// The correction's.
+    pub id: i64,
+    pub was: String,
 }
 
 /// Queries over a range give what overlaps it, oldest first.
@@ -94,6 +104,42 @@ impl Store {
             bounds(range),
             absence,
         )
+    }
+
+    pub fn absence(&self, id: i64) -> Result<Option<Absence>> {
+        Ok(self.rows("SELECT * FROM absences WHERE id = ?", [id], absence)?.pop())
+    }
+
+    /// The newest `limit` that start in `range`, newest first, each with the summary kept of it.
+    /// One that an older barkline wrote in another shape counts as missing.
+    pub fn absences_with_summaries<T: DeserializeOwned>(
+        &self,
+        range: Range<Timestamp>,
+        limit: u32,
+    ) -> Result<Vec<(Absence, Option<T>)>> {
+        let sql = "SELECT absences.*, summary FROM absences LEFT JOIN summaries ON absence = id
+                   WHERE start >= ? AND start < ? ORDER BY start DESC LIMIT ?";
+        self.rows(sql, (Millis(range.start), Millis(range.end), limit), |row| {
+            Ok((absence(row)?, row.get("summary").ok().map(|Json(summary)| summary)))
+        })
+    }
+
+    /// By absence. A correction to one of its episodes deletes its summary again.
+    pub fn keep_summaries<T: Serialize>(&self, summaries: &[(i64, T)]) -> Result<()> {
+        self.write(|db| {
+            let mut insert = db.prepare("INSERT OR REPLACE INTO summaries VALUES (?, ?)")?;
+            summaries
+                .iter()
+                .try_for_each(|(id, summary)| Ok(insert.execute((id, Json(summary))).map(drop)?))
+        })
+    }
+
+    /// By episode.
+    pub fn verdicts(&self, range: Range<Timestamp>) -> Result<HashMap<i64, Verdict>> {
+        let sql = "SELECT episode, corrections.id, was FROM corrections
+                   CROSS JOIN episodes ON episodes.id = episode WHERE end >= ? AND start < ?";
+        let verdict = |row: &Row| Ok((row.get(0)?, Verdict { id: row.get(1)?, was: row.get(2)? }));
+        Ok(self.rows(sql, bounds(range), verdict)?.into_iter().collect())
     }
 
     /// Those that start in `range`.

@@ -25,7 +25,34 @@ macro_rules! assets {
 /// What the login page needs.
 const OPEN: &[Asset] = assets!["base.css", "icon.svg"];
 
-const OWNERS: &[Asset] = assets!["app.css"];
+const OWNERS: &[Asset] = assets![
+    "api.js",
+    "app.css",
+    "app.webmanifest",
+    "forms.js",
+    "pages/access.js",
+    "pages/alerts.js",
+    "pages/cameras.js",
+    "pages/dog.js",
+    "pages/friends.js",
+    "pages/live.js",
+    "pages/print.js",
+    "pages/report.js",
+    "pages/welcome.js",
+    "parts/calls.js",
+    "parts/channels.js",
+    "parts/connect.js",
+    "parts/dialler.js",
+    "parts/dog.js",
+    "parts/feed.js",
+    "parts/masks.js",
+    "parts/mood.js",
+    "parts/pairing.js",
+    "parts/viewer.js",
+    "report.css",
+    "ui.js",
+    "words.js",
+];
 
 pub fn open_routes() -> Router<Household> {
     Router::new().route("/login/{file}", get(async |name, headers| find(OPEN, name, headers)))

@@ -15,8 +15,8 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio_util::sync::CancellationToken;
 
-use super::Welcome;
 use super::access::Proxied;
+use super::{Welcome, history};
 use crate::config::Config;
 use crate::household::Household;
 use crate::store::Store;
@@ -60,6 +60,7 @@ impl Listener {
 
     /// Serves until `shutdown`.
     pub async fn serve(self, household: Household, shutdown: CancellationToken) -> Result<()> {
+        let summarising = history::keep_up(household.store.clone());
         let site = super::site(household);
         let handles = [Handle::new(), Handle::new()];
         let doorman = Doorman { handle: handles[0].clone(), url: self.welcome.url.into() };
@@ -78,7 +79,7 @@ impl Listener {
                 .await
         };
         let stop = async {
-            shutdown.cancelled().await;
+            shutdown.run_until_cancelled(summarising).await;
             handles.iter().for_each(|handle| handle.graceful_shutdown(Some(GRACE)));
             Ok(())
         };

@@ -3,6 +3,7 @@
 mod access;
 pub mod api;
 mod assets;
+mod history;
 mod listener;
 mod pages;
 mod policy;
@@ -13,6 +14,7 @@ use axum::Router;
 use axum::middleware::{from_fn, from_fn_with_state};
 
 pub use self::listener::Listener;
+pub use self::pages::recording_report;
 pub use self::welcome::{Welcome, origin};
 use crate::household::Household;
 

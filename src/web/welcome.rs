@@ -5,13 +5,11 @@ use std::net::SocketAddr;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use qrcode::render::unicode::Dense1x2;
-use qrcode::{EcLevel, QrCode};
 use serde::Serialize;
 
-use crate::addresses;
 use crate::config::Config;
 use crate::store::Store;
+use crate::{addresses, qr};
 
 /// Where the owner reaches the pages, as `https://HOST:PORT`.
 pub fn origin(config: &Config) -> String {
@@ -49,15 +47,7 @@ impl fmt::Display for Welcome {
             f,
             "To choose a password, scan this or open the link. It works once, for a day.\n"
         )?;
-        if let Ok(code) = QrCode::with_error_correction_level(link, EcLevel::L) {
-            // Blocks are drawn in the text's colour, which on most terminals is the light one.
-            let mut blocks = code.render::<Dense1x2>();
-            writeln!(
-                f,
-                "{}\n",
-                blocks.dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build()
-            )?;
-        }
+        writeln!(f, "{}\n", qr::terminal(link).unwrap_or_default())?;
         writeln!(f, "  {link}\n")?;
         write!(
             f,

@@ -3,8 +3,9 @@
 use std::fmt::Display;
 
 use axum::Json;
-use axum::extract::{FromRequest, Request};
+use axum::extract::{FromRequest, FromRequestParts, Query, Request};
 use axum::http::StatusCode;
+use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use serde::de::DeserializeOwned;
 
@@ -58,5 +59,18 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
             Ok(Json(value)) => Ok(Self(value)),
             Err(refusal) => Err(Error::new(refusal.status(), refusal.body_text())),
         }
+    }
+}
+
+/// A query string, refused in the same way.
+pub struct Params<T>(pub T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Params<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Error> {
+        let query =
+            Query::try_from_uri(&parts.uri).map_err(|bad| Error::invalid(bad.body_text()))?;
+        Ok(Self(query.0))
     }
 }

@@ -1,6 +1,11 @@
 //! The owner's pages. To add one, give it a line in [`MENU`] and a script in `assets/pages`.
 
+mod absences;
+mod charts;
 mod menu;
+mod report;
+mod trends;
+mod words;
 
 use askama::Template;
 use axum::Router;
@@ -11,6 +16,8 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 
 use self::menu::{Entry, MENU, Place};
+pub use self::report::recording_report;
+pub use self::words::sentence;
 use super::access::Owner;
 use super::api::{Error, Result};
 use crate::household::Household;
@@ -25,6 +32,9 @@ pub fn routes() -> Router<Household> {
             router
                 .route(entry.path, get(async |frame: Frame| frame.around(entry.title, script, "")))
         })
+        .route("/reports", get(absences::list))
+        .route("/reports/{id}", get(absences::show))
+        .route("/trends", get(trends::show))
         .route("/welcome", get(welcome))
         .route("/more", get(more))
 }
@@ -114,13 +124,4 @@ fn render(template: &impl Template) -> anyhow::Result<String> {
 
 pub fn html(template: &impl Template) -> Result<Response> {
     Ok(Html(render(template)?).into_response())
-}
-
-/// A cause or a reason, with a capital and a full stop.
-pub fn sentence(text: &str) -> String {
-    let mut chars = text.trim_end_matches('.').chars();
-    chars
-        .next()
-        .map(|first| format!("{}{}.", first.to_uppercase(), chars.as_str()))
-        .unwrap_or_default()
 }
