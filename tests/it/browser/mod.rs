@@ -4,6 +4,7 @@
 mod devices;
 mod driver;
 mod namespace;
+mod proxy;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ use tempfile::TempDir;
 pub use self::devices::Devices;
 use self::driver::Driver;
 pub use self::namespace::{LAN, isolated};
+pub use self::proxy::proxy;
 use crate::rig::{eventually, wait_for};
 
 pub const PHONE: (u32, u32) = (390, 844);

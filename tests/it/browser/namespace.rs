@@ -11,7 +11,8 @@ const MARK: &str = "BARKLINE_TEST_ISOLATED";
 /// Runs `test`, and all that it starts, in a new network namespace with no way out.
 ///
 /// Only a process with one thread can make a namespace without being root, so the test program
-/// starts itself again inside one. Call this once, as the whole body of a test.
+/// starts itself again inside one. Call this once, as the last thing in a test: what comes
+/// before it runs twice.
 pub fn isolated(test: impl FnOnce()) {
     if is_isolated() {
         test();

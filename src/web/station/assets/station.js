@@ -55,6 +55,8 @@ function start(mode, tapped) {
       waiting: "Checking…",
       bad: "Something needs fixing.",
     }[level];
+    // Permissions are fixed from the address bar.
+    if (level === "bad" && document.body.dataset["view"] === "checks") leaveFullScreen();
     planDimming();
   });
   show(tapped ? "checks" : "dark");
@@ -69,7 +71,7 @@ function stop(view) {
   running.abort();
   sessionStorage.removeItem(RUNNING);
   display.srcObject = preview.srcObject = null;
-  if (document.fullscreenElement) document.exitFullscreen();
+  leaveFullScreen();
   show(view);
 }
 
@@ -163,15 +165,18 @@ function addTrack(peer, track) {
   );
 }
 
-/** @param {Mode} mode */
-function onTap(mode) {
-  start(mode, true);
-  // iPhones have no full screen for pages, and it is only nicer.
+/** Browsers allow it only in answer to a tap, and iPhones not at all. It is only nicer. */
+function fillScreen() {
   document.documentElement.requestFullscreen?.().catch(() => {});
 }
 
-byId("start").addEventListener("click", () => onTap("both"));
-byId("start-screen").addEventListener("click", () => onTap("screen"));
+function leaveFullScreen() {
+  if (document.fullscreenElement) document.exitFullscreen().catch(() => {});
+}
+
+for (const id of ["start", "start-screen", "dim"]) byId(id).addEventListener("click", fillScreen);
+byId("start").addEventListener("click", () => start("both", true));
+byId("start-screen").addEventListener("click", () => start("screen", true));
 byId("stop").addEventListener("click", () => stop("start"));
 byId("dim").addEventListener("click", () => show("dark"));
 byId("light").addEventListener("click", () => show("checks"));
