@@ -78,8 +78,7 @@ impl Household {
         let library = Arc::new(Library::open(&config.models)?);
         let (enabled, from) = (config.analysis.enabled, library.clone());
         let senses =
-            tokio::task::spawn_blocking(move || enabled.then(|| Senses::load(&from)).transpose())
-                .await??;
+            store.run(move |store| enabled.then(|| load_senses(&from, store)).transpose()).await?;
         let threads = config.analysis.threads.into();
         let watch = Watch::start(
             senses.clone(),
@@ -213,4 +212,11 @@ impl Household {
             }
         }
     }
+}
+
+/// The models, with what this household's corrections have taught them.
+pub fn load_senses(library: &Library, store: &Store) -> Result<Senses> {
+    let senses = Senses::load(library)?;
+    crate::training::corrections::restore(store, library)?;
+    Ok(senses)
 }
