@@ -168,6 +168,9 @@ impl Session {
             if let Some(payload_type) = format.map(|format| format.pt()) {
                 writer.write(payload_type, frame.captured, frame.time, frame.data)?;
                 self.drain()?;
+                // The peer packs a frame at its next timeout, which a backlog would keep putting off.
+                self.rtc.handle_input(Input::Timeout(Instant::now()))?;
+                self.drain()?;
             }
         }
         Ok(())
