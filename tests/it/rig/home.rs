@@ -123,7 +123,9 @@ impl Home {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_barkline"));
+        // Naming another build, such as an installed one, puts that through the same tests.
+        let built = env!("CARGO_BIN_EXE_barkline").into();
+        let mut command = Command::new(std::env::var_os("BARKLINE_BIN").unwrap_or(built));
         command
             .arg("--config")
             .arg(self.path("config.toml"))
