@@ -2,13 +2,11 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::affect::{self, Activity, EpisodeKind};
-use crate::care;
-use crate::media::MediaTime;
+use crate::affect::{Activity, EpisodeKind};
+use crate::analysis::Analysis;
 use crate::store::clips::Clip;
 pub use crate::store::history::Verdict;
 use crate::store::history::{ActionRecord, EpisodeRecord, MinuteRecord};
@@ -42,44 +40,42 @@ impl Minute {
     }
 }
 
-impl Record {
-    /// From all that a `Carer` made of a file. It starts at the Unix epoch.
-    pub fn of_recording(events: &[care::Event], length: Duration) -> Self {
-        let wall = |time: MediaTime| Timestamp::UNIX_EPOCH + time.since(MediaTime::ZERO);
-        let mut record =
-            Self { span: Timestamp::UNIX_EPOCH..wall(MediaTime::ZERO + length), ..Self::default() };
-        for (id, event) in (1..).zip(events) {
-            match event {
-                care::Event::Affect(affect::Event::Ended(episode)) => {
-                    record.episodes.push(EpisodeRecord {
-                        id,
-                        kind: episode.kind,
-                        start: wall(episode.start),
-                        end: wall(episode.end),
-                        ongoing: false,
-                        camera: None,
-                        reason: episode.reason.clone(),
-                        count: episode.count,
-                    })
-                }
-                care::Event::Affect(affect::Event::Minute(minute)) => {
-                    record
-                        .minutes
-                        .push(MinuteRecord { start: wall(minute.start), seconds: minute.seconds });
-                }
-                care::Event::Act { at, action } => record.actions.push(ActionRecord {
-                    at: wall(*at),
-                    action: action.response().name().into(),
-                    reason: String::new(),
-                    outcome: "what barkline would do with the owner away".into(),
-                }),
-                care::Event::Affect(affect::Event::Began(_)) | care::Event::Alone { .. } => {}
-            }
+/// A recording is placed at the Unix epoch.
+impl From<&Analysis> for Record {
+    fn from(analysis: &Analysis) -> Self {
+        let at = |seconds: f64| {
+            Timestamp::from_millisecond((seconds * 1000.0) as i64).unwrap_or_default()
+        };
+        let episodes = (1..).zip(&analysis.episodes).map(|(id, span)| EpisodeRecord {
+            id,
+            kind: span.kind,
+            start: at(span.start),
+            end: at(span.end),
+            ongoing: false,
+            camera: None,
+            reason: span.reason.clone(),
+            count: span.count,
+        });
+        let minutes = analysis.minutes.iter();
+        let actions = analysis.actions.iter().map(|deed| ActionRecord {
+            at: at(deed.at),
+            action: deed.action.name().into(),
+            reason: deed.reason.clone(),
+            outcome: "what barkline would do with the owner away".into(),
+        });
+        Self {
+            span: at(0.0)..at(analysis.seconds),
+            episodes: episodes.collect(),
+            minutes: minutes
+                .map(|m| MinuteRecord { start: at(m.start.secs()), seconds: m.seconds })
+                .collect(),
+            actions: actions.collect(),
+            ..Self::default()
         }
-        record.episodes.sort_by_key(|episode| episode.start);
-        record
     }
+}
 
+impl Record {
     /// In seconds.
     pub(super) fn length(&self) -> f64 {
         self.offset(self.span.end).max(0.0)

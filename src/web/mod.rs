@@ -18,7 +18,7 @@ pub use self::pages::recording_report;
 pub use self::welcome::{Welcome, origin};
 use crate::household::Household;
 
-/// Every route, before any guard is put on it. Tests walk this.
+/// Every route, before any guard is put on it, for tests and benchmarks to walk.
 pub fn routes() -> Router<Household> {
     owner_routes().merge(open_routes())
 }

@@ -43,7 +43,11 @@ export function form(fields, submit, onSubmit, ...tools) {
     event.preventDefault();
     fill(problem);
     const values = Object.fromEntries([...new FormData(element)].map(([k, v]) => [k, String(v)]));
-    attempt(send, () => onSubmit(values), (cause) => fill(problem, notice("bad", cause)));
+    attempt(
+      send,
+      () => onSubmit(values),
+      (cause) => fill(problem, notice("bad", cause)),
+    );
   });
   return element;
 }
@@ -97,7 +101,8 @@ export function copyable(label, text) {
 export function qrCode(text, description) {
   const code = region(
     () => request("POST", "/api/qr", { text }),
-    ({ svg }) => h("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: description }),
+    ({ svg }) =>
+      h("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: description }),
   );
   return h("div", "qr", code.node);
 }

@@ -1,6 +1,7 @@
 // The shapes of the API's answers, for `tsc --checkJs`. docs/api.md describes them.
 
 type Child = Node | string | false | null | undefined | Child[];
+type Region = { node: HTMLElement; refresh: () => Promise<void> };
 type Mood = "sick" | "distressed" | "angry" | "bored" | "happy" | "relaxed" | "unseen";
 type Area = { x0: number; y0: number; x1: number; y1: number };
 

@@ -137,14 +137,18 @@ export function button(label, attributes, action) {
 export function segments(label, choices, onChoose) {
   const keys = /** @type {T[]} */ (Object.keys(choices));
   /** @param {T} chosen */
-  const set = (chosen) => buttons.forEach((each) => (each.ariaPressed = `${each.value === chosen}`));
+  const set = (chosen) =>
+    buttons.forEach((each) => (each.ariaPressed = `${each.value === chosen}`));
   const buttons = keys.map((value) =>
     button(choices[value], { value }, async () => {
       await onChoose(value);
       set(value);
     }),
   );
-  return { node: h("div", { class: "segments", role: "group", "aria-label": label }, buttons), set };
+  return {
+    node: h("div", { class: "segments", role: "group", "aria-label": label }, buttons),
+    set,
+  };
 }
 
 /** Panels, of which one shows. @param {string} label @param {Record<string, [string, () => Child]>} panels */

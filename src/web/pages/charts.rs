@@ -10,6 +10,8 @@ use crate::report::Spent;
 
 /// The share of its slot that a bar fills.
 const BAR_WIDTH: f64 = 0.8;
+/// Keeps a few wide bars from standing far apart.
+const MAX_MARGIN: f64 = 0.004;
 
 /// Made of numbers and fixed class names alone, so it is safe in a page as it is.
 #[derive(Default)]
@@ -62,7 +64,7 @@ pub fn slot(index: usize, count: usize) -> Range<f64> {
 }
 
 fn narrow(slot: &Range<f64>) -> Range<f64> {
-    let margin = (slot.end - slot.start) * (1.0 - BAR_WIDTH) / 2.0;
+    let margin = ((slot.end - slot.start) * (1.0 - BAR_WIDTH) / 2.0).min(MAX_MARGIN);
     slot.start + margin..slot.end - margin
 }
 

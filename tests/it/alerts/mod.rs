@@ -8,7 +8,7 @@ mod email;
 mod http;
 mod monitoring;
 mod mqtt;
-mod receivers;
+pub mod receivers;
 
 use barkline::affect::Mood;
 use barkline::care::{Alert, AlertKind};

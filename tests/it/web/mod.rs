@@ -1,1 +1,52 @@
-//! Tests: web.
+//! The owner's pages and the API, over HTTPS and in a browser.
+
+mod access;
+mod evening;
+mod pages;
+mod reports;
+mod routes;
+mod settings;
+mod simulated;
+mod visitor;
+
+use self::visitor::{PASSWORD, setup_url};
+use crate::browser::{Browser, Devices};
+use crate::rig::Home;
+
+/// A browser that has chosen the password, and is logged in.
+fn owner_browser(home: &Home) -> Browser {
+    let browser = Browser::open(Devices::Missing);
+    browser.go(&setup_url(home));
+    browser.fill("[name=password]", PASSWORD);
+    browser.click("button");
+    browser.wait("location.pathname != '/setup'");
+    browser
+}
+
+fn page(home: &Home, path: &str) -> String {
+    format!("https://{}{path}", home.address(8443))
+}
+
+/// Clicks the button or link that says `label`, in the topmost dialog if one is open.
+#[track_caller]
+fn press(browser: &Browser, label: &str) {
+    browser.wait(&format!(
+        "(() => {{
+            document.querySelector('[data-pressed]')?.removeAttribute('data-pressed');
+            const scope = [...document.querySelectorAll('dialog[open]')].at(-1) ?? document;
+            const control = [...scope.querySelectorAll('button, a, summary')]
+                .find((each) => (each.ariaLabel ?? each.innerText.trim()) == {label:?});
+            return control.toggleAttribute('data-pressed');
+        }})()"
+    ));
+    browser.click("[data-pressed]");
+}
+
+/// The value of the field whose label starts with `label`.
+#[track_caller]
+fn value_of(browser: &Browser, label: &str) -> String {
+    let find = format!(
+        "[...document.querySelectorAll('label')].find((each) => each.innerText.startsWith({label:?}))"
+    );
+    browser.wait(&format!("{find}.control.value")).as_str().unwrap().into()
+}

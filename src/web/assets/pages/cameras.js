@@ -5,7 +5,13 @@ import { editMasks } from "../parts/masks.js";
 import { badge, button, empty, h, heading, icon, item, region, show, toast } from "../ui.js";
 import { capital, count, sentence } from "../words.js";
 
-const ROTATIONS = { "": "As the camera says", 0: "None", 90: "Quarter turn right", 180: "Upside down", 270: "Quarter turn left" };
+const ROTATIONS = {
+  "": "As the camera says",
+  0: "None",
+  90: "Quarter turn right",
+  180: "Upside down",
+  270: "Quarter turn left",
+};
 
 /** @param {Camera} camera */
 const connect = (camera) => dialog(`Connect ${camera.name}`, () => waysToConnect(camera));
@@ -39,10 +45,25 @@ function options({ name, rotation, play_url, source, restreams }, redraw, close)
     );
   });
   const newKeys = () =>
-    confirmed("Make new keys?", "Every device and player of this camera is cut off until you give it its new address.", "Make new keys", () => change("POST", "/rotate", {}));
+    confirmed(
+      "Make new keys?",
+      "Every device and player of this camera is cut off until you give it its new address.",
+      "Make new keys",
+      () => change("POST", "/rotate", {}),
+    );
   const remove = () =>
-    confirmed(`Remove ${name}?`, "Its keys stop working at once. Reports and clips stay.", "Remove", () => request("DELETE", url).then(list.refresh).then(close));
-  const restream = field("Also send it to", "url", { ...VERBATIM, required: true, placeholder: "rtmp://…" }, "Everything goes there, also while you are home.");
+    confirmed(
+      `Remove ${name}?`,
+      "Its keys stop working at once. Reports and clips stay.",
+      "Remove",
+      () => request("DELETE", url).then(list.refresh).then(close),
+    );
+  const restream = field(
+    "Also send it to",
+    "url",
+    { ...VERBATIM, required: true, placeholder: "rtmp://…" },
+    "Everything goes there, also while you are home.",
+  );
   return [
     turn,
     play_url && copyable("Address for watching in a player", play_url),
@@ -50,11 +71,34 @@ function options({ name, rotation, play_url, source, restreams }, redraw, close)
       h(
         "div",
         "",
-        source && item(null, `Fetched from ${source.server}`, linkState(source), button("Stop", "", () => change("PUT", "/source", { url: null }))),
-        restreams.map((link, index) => item(null, `Sent to ${link.server}`, linkState(link), button("Stop", "", () => change("DELETE", `/restreams/${index + 1}`)))),
+        source &&
+          item(
+            null,
+            `Fetched from ${source.server}`,
+            linkState(source),
+            button("Stop", "", () => change("PUT", "/source", { url: null })),
+          ),
+        restreams.map((link, index) =>
+          item(
+            null,
+            `Sent to ${link.server}`,
+            linkState(link),
+            button("Stop", "", () => change("DELETE", `/restreams/${index + 1}`)),
+          ),
+        ),
       ),
-    h("details", "", h("summary", "", "Restream to another server"), form(restream, "Start", (values) => change("POST", "/restreams", values))),
-    h("div", "row actions", button("Make new keys", "", newKeys), button("Remove camera", "danger", remove)),
+    h(
+      "details",
+      "",
+      h("summary", "", "Restream to another server"),
+      form(restream, "Start", (values) => change("POST", "/restreams", values)),
+    ),
+    h(
+      "div",
+      "row actions",
+      button("Make new keys", "", newKeys),
+      button("Remove camera", "danger", remove),
+    ),
   ];
 }
 
@@ -63,13 +107,33 @@ function cameraCard(camera) {
   const { name, live, masks, source } = camera;
   const url = path`/api/cameras/${name}`;
   const showOptions = () =>
-    dialog(`Options of ${name}`, (close) => region(() => get(url), (now, redraw) => options(now, redraw, close)).node);
-  const notes = [masks.length > 0 && count(masks.length, "mask"), source?.error && capital(source.error)];
+    dialog(
+      `Options of ${name}`,
+      (close) =>
+        region(
+          () => get(url),
+          (now, redraw) => options(now, redraw, close),
+        ).node,
+    );
+  const notes = [
+    masks.length > 0 && count(masks.length, "mask"),
+    source?.error && capital(source.error),
+  ];
   return h(
     "section",
     "card camera",
-    h("div", "thumbnail", icon("camera"), live && h("img", { src: `${url}/picture?turn=${camera.rotation}`, alt: "" })),
-    item(null, name, notes.filter(Boolean).join(" · "), live ? badge("good", "Live") : badge("", "Not sending")),
+    h(
+      "div",
+      "thumbnail",
+      icon("camera"),
+      live && h("img", { src: `${url}/picture?turn=${camera.rotation}`, alt: "" }),
+    ),
+    item(
+      null,
+      name,
+      notes.filter(Boolean).join(" · "),
+      live ? badge("good", "Live") : badge("", "Not sending"),
+    ),
     h(
       "div",
       "row actions",
@@ -82,13 +146,25 @@ function cameraCard(camera) {
 
 /** @type {() => Promise<Camera[]>} */
 const load = () => get("/api/cameras");
+/** @type {Region} */
 const list = region(
   load,
   (cameras) =>
     cameras.length > 0
       ? h("div", "gallery", cameras.map(cameraCard))
-      : empty("camera", "No camera yet", "Use a spare phone, a streaming app or an IP camera. Each gets secret addresses of its own."),
+      : empty(
+          "camera",
+          "No camera yet",
+          "Use a spare phone, a streaming app or an IP camera. Each gets secret addresses of its own.",
+        ),
   3000,
 );
 
-show(heading("Cameras", "What watches, and what your dog is shown", button([icon("plus"), "Add a camera"], "primary", add)), list.node);
+show(
+  heading(
+    "Cameras",
+    "What watches, and what your dog is shown",
+    button([icon("plus"), "Add a camera"], "primary", add),
+  ),
+  list.node,
+);

@@ -6,7 +6,10 @@ import { card, h, heading, region, show, toast } from "../ui.js";
 
 const profile = region(
   () => get("/api/profile"),
-  (told) => form(profileFields(told), "Save", (values) => request("PUT", "/api/profile", values).then(() => toast("Saved."))),
+  (told) =>
+    form(profileFields(told), "Save", (values) =>
+      request("PUT", "/api/profile", values).then(() => toast("Saved.")),
+    ),
 );
 
 show(
@@ -14,7 +17,14 @@ show(
   h(
     "div",
     "halves",
-    card("About", dogForm("Save", () => profile.refresh().then(() => toast("Saved.")))),
-    card("What new friends are told", h("p", "muted", "Nothing else about your dog or your home is shared at pairing."), profile.node),
+    card(
+      "About",
+      dogForm("Save", () => profile.refresh().then(() => toast("Saved."))),
+    ),
+    card(
+      "What new friends are told",
+      h("p", "muted", "At pairing they get this, and how to reach your server."),
+      profile.node,
+    ),
   ),
 );

@@ -17,11 +17,21 @@ function edit({ name, mode }) {
   const url = path`/api/friends/${name}`;
   dialog(name, (close) => {
     const done = () => list.refresh().then(close);
-    const modes = Object.entries(MODES).map(([value, [title, note]]) => option("mode", value, title, note, value === mode));
+    const modes = Object.entries(MODES).map(([value, [title, note]]) =>
+      option("mode", value, title, note, value === mode),
+    );
     const remove = () =>
-      confirmed(`Remove ${name}?`, "Any call ends at once. To be friends again you need a new invitation.", "Remove", () => request("DELETE", url).then(done));
+      confirmed(
+        `Remove ${name}?`,
+        "Any call ends at once. To be friends again you need a new invitation.",
+        "Remove",
+        () => request("DELETE", url).then(done),
+      );
     return form(
-      [h("fieldset", { class: "stack tight", "aria-label": "Calls" }, modes), field("Name", "name", { value: name, required: true })],
+      [
+        h("fieldset", { class: "stack tight", "aria-label": "Calls" }, modes),
+        field("Name", "name", { value: name, required: true }),
+      ],
       "Save",
       (values) => request("PUT", url, values).then(done),
       button("Remove", "danger", remove),
@@ -33,19 +43,33 @@ function edit({ name, mode }) {
 function friendCard(friend) {
   const { name, profile, mode, problem, paused_until } = friend;
   const about = [profile.dog !== name && profile.dog, profile.about].filter(Boolean).join(" · ");
-  const resume = () => request("PUT", path`/api/friends/${name}`, { resume: true }).then(list.refresh);
+  const resume = () =>
+    request("PUT", path`/api/friends/${name}`, { resume: true }).then(list.refresh);
   return h(
     "section",
     "card stack friend",
-    item(h("span", { class: "tile avatar", "aria-hidden": "true" }, [...name][0].toUpperCase()), name, about, reach(friend)),
+    item(
+      h("span", { class: "tile avatar", "aria-hidden": "true" }, [...name][0].toUpperCase()),
+      name,
+      about,
+      reach(friend),
+    ),
     problem && h("small", "", sentence(problem)),
-    paused_until && notice("warn", `Calls kept going badly, so automatic ones are paused until ${when(paused_until)}.`),
+    paused_until &&
+      notice(
+        "warn",
+        `Calls kept going badly, so automatic ones are paused until ${when(paused_until)}.`,
+      ),
     h(
       "div",
       "row actions",
       mode !== "never" && callButton(name),
       paused_until && button("Resume", "", resume),
-      button([MODES[mode][0], icon("next")], { "aria-label": `${MODES[mode][0]}: settings of ${name}`, "data-edit": true }, () => edit(friend)),
+      button(
+        [MODES[mode][0], icon("next")],
+        { "aria-label": `${MODES[mode][0]}: settings of ${name}`, "data-edit": true },
+        () => edit(friend),
+      ),
     ),
   );
 }
@@ -54,18 +78,30 @@ function friendCard(friend) {
 
 /** @param {Invitation} invitation */
 function invitationRow({ id, name, expires }) {
-  const withdraw = button("Withdraw", "quiet", () => request("DELETE", path`/api/invitations/${id}`).then(list.refresh));
-  return item(null, name ? `Invitation for ${name}` : "An open invitation", `Works until ${when(expires)}`, withdraw);
+  const withdraw = button("Withdraw", "quiet", () =>
+    request("DELETE", path`/api/invitations/${id}`).then(list.refresh),
+  );
+  return item(
+    null,
+    name ? `Invitation for ${name}` : "An open invitation",
+    `Works until ${when(expires)}`,
+    withdraw,
+  );
 }
 
 /** @type {() => Promise<[Friend[], Invitation[]]>} */
 const load = () => Promise.all([get("/api/friends"), get("/api/invitations")]);
+/** @type {Region} */
 const list = region(
   load,
   ([friends, invitations]) => [
     friends.length > 0
       ? h("div", "gallery", friends.map(friendCard))
-      : empty("friends", "No friends yet", "Pair with a home that you trust, and a bored dog gets a short two-way call. Speech is silenced, and a person in view ends it."),
+      : empty(
+          "friends",
+          "No friends yet",
+          "Pair with a home that you trust, and a bored dog gets a short two-way call. Speech is silenced, and a person in view ends it.",
+        ),
     invitations.length > 0 && h("div", "card list", invitations.map(invitationRow)),
   ],
   3000,
@@ -77,7 +113,12 @@ show(
   heading(
     "Friends",
     "Other homes that your dog may call",
-    h("div", "row", button("Accept an invitation", "", () => accept(list.refresh)), button([icon("plus"), "Invite"], "primary", () => invite(list.refresh))),
+    h(
+      "div",
+      "row",
+      button("Accept an invitation", "", () => accept(list.refresh)),
+      button([icon("plus"), "Invite"], "primary", () => invite(list.refresh)),
+    ),
   ),
   callRequests(),
   currentCall(),
@@ -86,7 +127,12 @@ show(
     "div",
     "halves",
     h("div", "column", callHistory()),
-    card("Reaching other homes", relayForm(), "registerProtocolHandler" in navigator && button("Open invitation links in this browser", "quiet start", openLinksHere)),
+    card(
+      "Reaching other homes",
+      relayForm(),
+      "registerProtocolHandler" in navigator &&
+        button("Open invitation links in this browser", "quiet start", openLinksHere),
+    ),
   ),
 );
 

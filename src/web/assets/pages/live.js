@@ -17,7 +17,12 @@ const viewers = new Map();
 
 /** @param {string[]} names */
 function showCameras(names) {
-  if (cameras.firstChild && names.length === viewers.size && names.every((name) => viewers.has(name))) return;
+  if (
+    cameras.firstChild &&
+    names.length === viewers.size &&
+    names.every((name) => viewers.has(name))
+  )
+    return;
   for (const { end } of viewers.values()) end.abort();
   viewers.clear();
   for (const name of names) {
@@ -33,9 +38,17 @@ function showCameras(names) {
 function latestReport([absence]) {
   if (!absence) return null;
   const time = length(absence.summary.seconds);
-  const [title, note] = absence.ongoing ? [`Alone for ${time}`, "See the report so far"] : ["The last time alone", `${time}. See the report`];
+  const [title, note] = absence.ongoing
+    ? [`Alone for ${time}`, "See the report so far"]
+    : ["The last time alone", `${time}. See the report`];
   const text = h("div", "grow", h("b", "", title), h("small", "", note));
-  return h("a", { class: "card item", href: `/reports/${absence.id}` }, tile("report"), text, icon("next"));
+  return h(
+    "a",
+    { class: "card item", href: `/reports/${absence.id}` },
+    tile("report"),
+    text,
+    icon("next"),
+  );
 }
 
 const report = region(() => get("/api/absences?limit=1"), latestReport, 15_000);
@@ -43,14 +56,25 @@ const manage = h("a", { href: "/friends" }, "Manage");
 
 show(
   heading(meta("dog"), whereabouts, presence.node),
-  h("p", { class: "notice bad cut-off-note", role: "alert" }, "The server cannot be reached, so this may be out of date. Trying again…"),
+  h(
+    "p",
+    { class: "notice bad cut-off-note", role: "alert" },
+    "The server cannot be reached, so this may be out of date. Trying again…",
+  ),
   callRequests(),
   h(
     "div",
     "live",
     cameras,
     moodCard(),
-    h("section", "card calls", h("header", "row", h("h2", "grow", "Friends"), manage), currentCall(), dialler().node, obstacles),
+    h(
+      "section",
+      "card calls",
+      h("header", "row", h("h2", "grow", "Friends"), manage),
+      currentCall(),
+      dialler().node,
+      obstacles,
+    ),
     report.node,
   ),
 );
@@ -61,6 +85,10 @@ listen("status", (status) => {
   whereabouts.textContent = (status.alone ? "Home alone" : "Not alone") + how;
   showCameras(status.cameras.map(({ name }) => name));
   const causes = status.call ? [] : status.call_prevented_by;
-  const list = h("ul", "", causes.map((cause) => h("li", "", sentence(cause))));
+  const list = h(
+    "ul",
+    "",
+    causes.map((cause) => h("li", "", sentence(cause))),
+  );
   fill(obstacles, causes.length > 0 && [h("h3", "eyebrow", "What prevents a call now"), list]);
 });

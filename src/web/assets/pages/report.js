@@ -10,13 +10,31 @@ const LEAD = 10;
 
 /** What the owner can say that an event really was. @type {Record<string, Record<string, string>>} */
 const ANSWERS = {
-  sound: { television: "The television", "not-dog": "Not my dog", bark: "A bark", whine: "A whine", howl: "A howl", growl: "A growl" },
-  mood: { asleep: "Asleep", relaxed: "Relaxed", happy: "Happy", sad: "Sad", angry: "Angry", television: "The television", "not-dog": "Not my dog" },
+  sound: {
+    television: "The television",
+    "not-dog": "Not my dog",
+    bark: "A bark",
+    whine: "A whine",
+    howl: "A howl",
+    growl: "A growl",
+  },
+  mood: {
+    asleep: "Asleep",
+    relaxed: "Relaxed",
+    happy: "Happy",
+    sad: "Sad",
+    angry: "Angry",
+    television: "The television",
+    "not-dog": "Not my dog",
+  },
 };
 
 /** A correction changes the figures too, so the whole report is fetched again. @param {string} id the event to return to */
 async function redraw(id) {
-  const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+  const page = new DOMParser().parseFromString(
+    await (await fetch(location.href)).text(),
+    "text/html",
+  );
   for (const part of [".figures", "main > section", "#timeline"]) {
     document.querySelector(part)?.replaceWith(page.querySelector(part) ?? "");
   }
@@ -29,12 +47,16 @@ function correct(event) {
   const answers = Object.entries(ANSWERS[sense]).filter(([was]) => was !== kind || own === "false");
   dialog("What was it really?", (close) => {
     const choices = answers.map(([was, label]) => option("was", was, label, ""));
-    return form(h("fieldset", { class: "pair answers", "aria-label": "What it was" }, choices), "Correct it", async ({ was }) => {
-      await request("PUT", path`/api/episodes/${episode}/correction`, { was });
-      close();
-      await redraw(event.id);
-      learn();
-    });
+    return form(
+      h("fieldset", { class: "pair answers", "aria-label": "What it was" }, choices),
+      "Correct it",
+      async ({ was }) => {
+        await request("PUT", path`/api/episodes/${episode}/correction`, { was });
+        close();
+        await redraw(event.id);
+        learn();
+      },
+    );
   });
 }
 
@@ -44,17 +66,34 @@ async function learn() {
     /** @type {{heads: {kept: boolean}[]}} */
     const { heads } = await request("POST", "/api/refits");
     const learnt = heads.some(({ kept }) => kept);
-    toast(learnt ? "Corrected, and barkline has learnt from it." : "Corrected. It takes more examples to change what barkline notices.");
+    toast(
+      learnt
+        ? "Corrected, and barkline has learnt from it."
+        : "Corrected. It takes more examples to change what barkline notices.",
+    );
   } catch (error) {
-    toast(`The report is corrected, but learning failed: ${/** @type {Error} */ (error).message}`, "bad");
+    toast(
+      `The report is corrected, but learning failed: ${/** @type {Error} */ (error).message}`,
+      "bad",
+    );
   }
 }
 
 /** @param {HTMLElement} event @param {DOMStringMap} clip */
 function playClip(event, { clip = "", offset }) {
   const src = path`/api/clips/${clip}`;
-  const video = h("video", { class: "clip", src: `${src}#t=${Math.max(0, Number(offset) - LEAD)}`, controls: true, autoplay: true, playsinline: true });
-  const unplayable = h("p", { class: "notice warn", hidden: true }, "This browser cannot play this camera’s format. Download the clip instead.");
+  const video = h("video", {
+    class: "clip",
+    src: `${src}#t=${Math.max(0, Number(offset) - LEAD)}`,
+    controls: true,
+    autoplay: true,
+    playsinline: true,
+  });
+  const unplayable = h(
+    "p",
+    { class: "notice warn", hidden: true },
+    "This browser cannot play this camera’s format. Download the clip instead.",
+  );
   video.addEventListener("error", () => (unplayable.hidden = false));
   const title = `${event.querySelector("b")?.textContent} at ${event.querySelector("time")?.textContent}`;
   dialog(title, (close) => {
@@ -63,9 +102,22 @@ function playClip(event, { clip = "", offset }) {
       correct(event);
     };
     const remove = () =>
-      confirmed("Delete this clip?", "The event stays in the report.", "Delete", () => request("DELETE", src).then(close).then(() => redraw(event.id)));
-    const download = h("a", { class: "button", href: src, download: `barkline-${clip}.mp4` }, icon("download"), "Save");
-    const tools = [event.querySelector("[data-wrong]") && button("That’s wrong", "", wrong), download, button("Delete", "danger", remove)];
+      confirmed("Delete this clip?", "The event stays in the report.", "Delete", () =>
+        request("DELETE", src)
+          .then(close)
+          .then(() => redraw(event.id)),
+      );
+    const download = h(
+      "a",
+      { class: "button", href: src, download: `barkline-${clip}.mp4` },
+      icon("download"),
+      "Save",
+    );
+    const tools = [
+      event.querySelector("[data-wrong]") && button("That’s wrong", "", wrong),
+      download,
+      button("Delete", "danger", remove),
+    ];
     return [video, unplayable, h("div", "row actions", tools)];
   });
 }
@@ -77,5 +129,8 @@ document.querySelector("main")?.addEventListener("click", ({ target }) => {
   const { clip, wrong, undo } = control.dataset;
   if (clip) playClip(event, control.dataset);
   else if (wrong !== undefined) correct(event);
-  else if (undo) attempt(control, () => request("DELETE", path`/api/corrections/${undo}`).then(() => redraw(event.id)));
+  else if (undo)
+    attempt(control, () =>
+      request("DELETE", path`/api/corrections/${undo}`).then(() => redraw(event.id)),
+    );
 });

@@ -21,7 +21,10 @@ export function currentCall(signal) {
     if (node.dataset.friend === (call?.friend ?? "")) return;
     node.dataset.friend = call?.friend ?? "";
     const hangUp = button("Hang up", "primary danger", () => request("DELETE", "/api/call"));
-    fill(node, call && item(tile("friends"), `In a call with ${call.friend}`, `On ${call.camera}`, hangUp));
+    fill(
+      node,
+      call && item(tile("friends"), `In a call with ${call.friend}`, `On ${call.camera}`, hangUp),
+    );
   };
   listen("status", update, signal);
   return node;
@@ -36,10 +39,18 @@ export function callRequests() {
     (open, refresh) =>
       open.map(({ friend, incoming, reason }) => {
         /** @param {boolean} allow */
-        const answer = (allow) => () => request("POST", path`/api/call-requests/${friend}`, { allow }).then(refresh);
+        const answer = (allow) => () =>
+          request("POST", path`/api/call-requests/${friend}`, { allow }).then(refresh);
         const question = incoming ? `${friend} would like to call` : `Call ${friend}?`;
-        const buttons = [button("Allow", "primary", answer(true)), button("Not now", "", answer(false))];
-        return h("div", "notice warn request", item(null, question, sentence(reason), h("div", "row", buttons)));
+        const buttons = [
+          button("Allow", "primary", answer(true)),
+          button("Not now", "", answer(false)),
+        ];
+        return h(
+          "div",
+          "notice warn request",
+          item(null, question, sentence(reason), h("div", "row", buttons)),
+        );
       }),
     3000,
   );
@@ -51,7 +62,9 @@ export function reach({ link, mode, paused_until }) {
   if (mode === "never") return badge("", "No calls");
   if (link === "down") return badge("warn", "Not reachable");
   if (paused_until) return badge("warn", "Paused");
-  return link === "rtmp" ? badge("", "RTMP") : badge("good", link === "direct" ? "Connected" : "Through a relay");
+  return link === "rtmp"
+    ? badge("", "RTMP")
+    : badge("good", link === "direct" ? "Connected" : "Through a relay");
 }
 
 /** Each friend with a button to call. */
@@ -59,6 +72,12 @@ export function dialler() {
   /** @type {() => Promise<Friend[]>} */
   const load = () => get("/api/friends");
   const draw = (/** @type {Friend[]} */ friends) =>
-    h("div", "dialler", friends.map((friend) => item(null, friend.name, reach(friend), friend.mode !== "never" && callButton(friend.name))));
+    h(
+      "div",
+      "dialler",
+      friends.map((friend) =>
+        item(null, friend.name, reach(friend), friend.mode !== "never" && callButton(friend.name)),
+      ),
+    );
   return region(load, draw, 3000);
 }

@@ -7,42 +7,68 @@ import { place } from "./viewer.js";
 
 /** A drag shorter than this share of the picture is a tap. */
 const LEAST = 0.02;
-const EDGES = /** @type {const} */ ([["x0", "Left"], ["y0", "Top"], ["x1", "Right"], ["y1", "Bottom"]]);
+const EDGES = /** @type {const} */ ([
+  ["x0", "Left"],
+  ["y0", "Top"],
+  ["x1", "Right"],
+  ["y1", "Bottom"],
+]);
 
 /** @param {Camera} camera @param {() => unknown} onSaved */
 export function editMasks(camera, onSaved) {
   const masks = structuredClone(camera.masks);
-  const picture = h("img", { src: path`/api/cameras/${camera.name}/picture`, alt: "What the camera sees", draggable: "false" });
+  const picture = h("img", {
+    src: path`/api/cameras/${camera.name}/picture`,
+    alt: "What the camera sees",
+    draggable: "false",
+  });
   const layer = h("div", "boxes");
   const canvas = h("div", "mask-canvas", picture, layer);
   const list = h("div", "stack tight");
-  picture.addEventListener("error", () => canvas.replaceWith(notice("warn", "Start the camera to draw on its picture.")));
+  picture.addEventListener("error", () =>
+    canvas.replaceWith(notice("warn", "Start the camera to draw on its picture.")),
+  );
 
-  const drawMasks = () => fill(layer, masks.map((mask) => place(h("div", "mask"), mask)));
+  const drawMasks = () =>
+    fill(
+      layer,
+      masks.map((mask) => place(h("div", "mask"), mask)),
+    );
   // The same masks as numbers, for those who cannot drag.
   const drawAll = () => {
     drawMasks();
-    fill(list, masks.map((mask, index) => {
-      const inputs = EDGES.map(([edge, label]) => {
-        const input = h("input", { type: "number", min: 0, max: 100, required: true, value: Math.round(mask[edge] * 100) });
-        input.addEventListener("input", () => {
-          mask[edge] = input.valueAsNumber / 100;
-          drawMasks();
+    fill(
+      list,
+      masks.map((mask, index) => {
+        const inputs = EDGES.map(([edge, label]) => {
+          const input = h("input", {
+            type: "number",
+            min: 0,
+            max: 100,
+            required: true,
+            value: Math.round(mask[edge] * 100),
+          });
+          input.addEventListener("input", () => {
+            mask[edge] = input.valueAsNumber / 100;
+            drawMasks();
+          });
+          return h("label", "grow", `${label} %`, input);
         });
-        return h("label", "grow", `${label} %`, input);
-      });
-      const remove = button(icon("close"), { "aria-label": `Remove mask ${index + 1}` }, () => {
-        masks.splice(index, 1);
-        drawAll();
-      });
-      return h("div", "copyable", inputs, remove);
-    }));
+        const remove = button(icon("close"), { "aria-label": `Remove mask ${index + 1}` }, () => {
+          masks.splice(index, 1);
+          drawAll();
+        });
+        return h("div", "copyable", inputs, remove);
+      }),
+    );
   };
 
   /** @param {PointerEvent} event */
   const point = ({ clientX, clientY }) => {
     const { left, top, width, height } = canvas.getBoundingClientRect();
-    return [(clientX - left) / width, (clientY - top) / height].map((n) => Math.min(1, Math.max(0, n)));
+    return [(clientX - left) / width, (clientY - top) / height].map((n) =>
+      Math.min(1, Math.max(0, n)),
+    );
   };
   canvas.addEventListener("pointerdown", (down) => {
     const [x, y] = point(down);
@@ -51,7 +77,12 @@ export function editMasks(camera, onSaved) {
     canvas.setPointerCapture(down.pointerId);
     canvas.onpointermove = (move) => {
       const [toX, toY] = point(move);
-      Object.assign(mask, { x0: Math.min(x, toX), y0: Math.min(y, toY), x1: Math.max(x, toX), y1: Math.max(y, toY) });
+      Object.assign(mask, {
+        x0: Math.min(x, toX),
+        y0: Math.min(y, toY),
+        x1: Math.max(x, toX),
+        y1: Math.max(y, toY),
+      });
       drawMasks();
     };
     canvas.onlostpointercapture = () => {
@@ -67,8 +98,20 @@ export function editMasks(camera, onSaved) {
   });
   drawAll();
   dialog(`Masks of ${camera.name}`, (close) => [
-    h("p", "muted", "Drag over a television, a window or a mirror, and no dog or person is looked for there. The area still shows in clips and calls."),
+    h(
+      "p",
+      "muted",
+      "Drag over a television, a window or a mirror, and no dog or person is looked for there. The area still shows in clips and calls.",
+    ),
     canvas,
-    form(list, "Save", () => request("PUT", path`/api/cameras/${camera.name}/masks`, { masks }).then(onSaved).then(close), add),
+    form(
+      list,
+      "Save",
+      () =>
+        request("PUT", path`/api/cameras/${camera.name}/masks`, { masks })
+          .then(onSaved)
+          .then(close),
+      add,
+    ),
   ]);
 }

@@ -24,8 +24,14 @@ function face(mood) {
   return svg(
     "svg",
     { class: `face ${mood}`, viewBox: "0 0 64 64", "aria-hidden": "true" },
-    svg("path", { class: "head", d: "M32 13c10 0 15 6 15 16 0 13-5 23-15 23S17 42 17 29c0-10 5-16 15-16z" }),
-    svg("path", { class: "ears", d: "M24 14c-9-2-16 7-16 17 0 5 4 7 7 4 4-5 4-14 9-21zM40 14c9-2 16 7 16 17 0 5-4 7-7 4-4-5-4-14-9-21z" }),
+    svg("path", {
+      class: "head",
+      d: "M32 13c10 0 15 6 15 16 0 13-5 23-15 23S17 42 17 29c0-10 5-16 15-16z",
+    }),
+    svg("path", {
+      class: "ears",
+      d: "M24 14c-9-2-16 7-16 17 0 5 4 7 7 4 4-5 4-14 9-21zM40 14c9-2 16 7 16 17 0 5-4 7-7 4-4-5-4-14-9-21z",
+    }),
     svg("path", { class: "nose", d: "M32 35c5.5 0 5 3 0 6-5-3-5.5-6 0-6z" }),
     svg("path", { class: "lines", d: eyes + mouth }),
   );

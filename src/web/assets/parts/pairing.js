@@ -21,16 +21,26 @@ export function invite(onChange) {
   dialog("Invite a friend", () => {
     /** @param {Record<string, string>} values */
     const make = async ({ dog, about }) => {
-      const { invite, link, expires } = await request("POST", "/api/invitations", { profile: { dog, about } });
+      const { invite, link, expires } = await request("POST", "/api/invitations", {
+        profile: { dog, about },
+      });
       body.replaceChildren(
         qrCode(link, "A QR code of the invitation"),
-        h("p", "muted", `Send it to your friend, who accepts it under Friends on their own barkline. It works once, until ${when(expires)}, and is not shown again.`),
+        h(
+          "p",
+          "muted",
+          `Send it to your friend, who accepts it under Friends on their own barkline. It works once, until ${when(expires)}, and is not shown again.`,
+        ),
         copyable("Invitation", invite),
         copyable("As a link", link),
       );
       await onChange();
     };
-    const body = h("div", "stack", withProfile((profile) => form(profileFields(profile), "Make an invitation", make)));
+    const body = h(
+      "div",
+      "stack",
+      withProfile((profile) => form(profileFields(profile), "Make an invitation", make)),
+    );
     return body;
   });
 }
@@ -48,9 +58,18 @@ export function accept(onPaired, invitation = "") {
     const required = { ...VERBATIM, required: true };
     const byInvitation = (/** @type {Profile} */ profile) =>
       form(
-        [field("Their invitation", "invite", { ...required, value: invitation }), field("What to call them", "name", { placeholder: "Their dog’s name" }), profileFields(profile)],
+        [
+          field("Their invitation", "invite", { ...required, value: invitation }),
+          field("What to call them", "name", { placeholder: "Their dog’s name" }),
+          profileFields(profile),
+        ],
         "Accept",
-        ({ invite, name, dog, about }) => add("/api/friends", { invite: invite.trim(), name: name || null, profile: { dog, about } }),
+        ({ invite, name, dog, about }) =>
+          add("/api/friends", {
+            invite: invite.trim(),
+            name: name || null,
+            profile: { dog, about },
+          }),
       );
     const byAddress = () =>
       form(
@@ -62,7 +81,10 @@ export function accept(onPaired, invitation = "") {
         "Add",
         (values) => add("/api/rtmp-friends", values),
       );
-    return tabs("Kind of friend", { barkline: ["By invitation", () => withProfile(byInvitation)], rtmp: ["Another RTMP server", byAddress] });
+    return tabs("Kind of friend", {
+      barkline: ["By invitation", () => withProfile(byInvitation)],
+      rtmp: ["Another RTMP server", byAddress],
+    });
   });
 }
 
@@ -73,17 +95,40 @@ export function relayForm() {
     const choices = h(
       "fieldset",
       { class: "stack tight relays", "aria-label": "Relay" },
-      option("relay", "off", "No relay", "For homes on one network or VPN, or with a forwarded port. No other host is contacted.", relay === "off"),
-      option("relay", "n0", "A public relay", "Run by n0, the makers of iroh. It sees your address and when you call, never the picture or sound.", relay === "n0"),
+      option(
+        "relay",
+        "off",
+        "No relay",
+        "For homes on one network or VPN, or with a forwarded port. No other host is contacted.",
+        relay === "off",
+      ),
+      option(
+        "relay",
+        "n0",
+        "A public relay",
+        "Run by n0, the makers of iroh. It sees your address and when you call, never the picture or sound.",
+        relay === "n0",
+      ),
       option("relay", "own", "My own relay", "An iroh relay that you or a friend run.", own),
-      field("Its address", "url", { ...VERBATIM, value: own ? relay : "", placeholder: "https://relay.example.org" }),
+      field("Its address", "url", {
+        ...VERBATIM,
+        value: own ? relay : "",
+        placeholder: "https://relay.example.org",
+      }),
     );
-    return form([choices, problem && notice("warn", sentence(problem))], "Use this", async (values) => {
-      if (values.relay === "own" && !values.url.trim()) throw new Error("Give the relay’s address.");
-      await request("PUT", "/api/link", { relay: values.relay === "own" ? values.url.trim() : values.relay });
-      toast("Saved.");
-      await refresh();
-    });
+    return form(
+      [choices, problem && notice("warn", sentence(problem))],
+      "Use this",
+      async (values) => {
+        if (values.relay === "own" && !values.url.trim())
+          throw new Error("Give the relay’s address.");
+        await request("PUT", "/api/link", {
+          relay: values.relay === "own" ? values.url.trim() : values.relay,
+        });
+        toast("Saved.");
+        await refresh();
+      },
+    );
   };
   return region(() => get("/api/link"), draw).node;
 }

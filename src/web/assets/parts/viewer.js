@@ -25,7 +25,8 @@ export function viewer(name, signal) {
   const tags = h("div", "tags");
   const frame = h("div", "frame", video, boxes);
   video.addEventListener("resize", () => {
-    if (video.videoHeight) frame.style.setProperty("--shape", `${video.videoWidth / video.videoHeight}`);
+    if (video.videoHeight)
+      frame.style.setProperty("--shape", `${video.videoWidth / video.videoHeight}`);
   });
 
   /** @type {{stop(): void} | undefined} */
@@ -41,7 +42,11 @@ export function viewer(name, signal) {
   const follow = ({ cameras }) => {
     const camera = cameras.find((each) => each.name === name);
     node.classList.toggle("offline", !camera?.live);
-    fill(tags, h("span", "tag name", name), camera?.problem && badge("warn", capital(camera.problem)));
+    fill(
+      tags,
+      h("span", "tag name", name),
+      camera?.problem && badge("warn", capital(camera.problem)),
+    );
     sound.talk.disabled = !camera?.live;
     if (!camera?.live) {
       stop();
@@ -58,7 +63,9 @@ export function viewer(name, signal) {
     while (boxes.children.length > dogs.length) boxes.lastChild?.remove();
     dogs.forEach(({ area }, index) => {
       // A box that stays glides to its new place.
-      const box = /** @type {HTMLElement} */ (boxes.children[index] ?? boxes.appendChild(h("div", "box")));
+      const box = /** @type {HTMLElement} */ (
+        boxes.children[index] ?? boxes.appendChild(h("div", "box"))
+      );
       fill(place(box, area), h("span", "", dogs.length === 1 ? meta("dog") : "Dog"));
     });
   };
@@ -83,7 +90,11 @@ function soundControls(name, video, signal) {
 
   const bar = h("i");
   const range = { "aria-valuemin": FLOOR, "aria-valuemax": 0, "aria-valuenow": FLOOR };
-  const meter = h("div", { class: "meter", role: "meter", "aria-label": "Sound level", ...range }, bar);
+  const meter = h(
+    "div",
+    { class: "meter", role: "meter", "aria-label": "Sound level", ...range },
+    bar,
+  );
   const heard = h("small", "", "Sound");
   /** @param {LiveEvents["sound"]} sound */
   const measure = ({ camera, level, voice }) => {
