@@ -30,7 +30,7 @@ pub fn staged(dog: &str, room: &str, howls: bool, library: &Library) -> Result<S
         false => ("{ at = 46, does = 'rest' }", ""),
     };
     // The same bark at the same moment in both homes would rightly be taken for an echo.
-    let (bark, first) = if dog == "husky" { ("bark", 18.0) } else { ("yap", 20.5) };
+    let (bark, first) = if dog == "husky" { ("bark", 18.0) } else { ("woof", 20.5) };
     let script = Script::parse(&format!(
         "seconds = 86400
          size = [640, 360]
