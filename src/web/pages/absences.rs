@@ -82,7 +82,7 @@ impl Calendar {
     }
 
     fn date(&self, time: Timestamp) -> String {
-        self.zone.to_datetime(time).strftime("%A %-d %B %Y").to_string()
+        self.zone.to_datetime(time).strftime("%A %-d %b %Y").to_string()
     }
 
     fn day(&self, time: Timestamp) -> String {

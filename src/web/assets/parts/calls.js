@@ -55,7 +55,7 @@ function logLine({ at, times, friend, origin, outcome, reason }) {
 
 export function callHistory() {
   /** @type {() => Promise<[Call[], CallLogEntry[]]>} */
-  const load = () => Promise.all([get("/api/calls?limit=15"), get("/api/call-log?limit=30")]);
+  const load = () => Promise.all([get("/api/calls?limit=8"), get("/api/call-log?limit=30")]);
   /** @param {[Call[], CallLogEntry[]]} history */
   const draw = ([calls, log]) => [
     calls.length > 0 && card("Recent calls", h("div", "", calls.map(summary))),
