@@ -9,7 +9,7 @@ use crate::perception::Hearing;
 
 /// Sounds closer together than this are one bout: a dog pauses for breath, and an owner wants one
 /// entry, not forty.
-const BOUT_GAP: Duration = Duration::from_secs(8);
+pub(super) const BOUT_GAP: Duration = Duration::from_secs(8);
 
 /// At most one open bout of each kind.
 #[derive(Default)]

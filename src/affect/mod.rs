@@ -4,6 +4,7 @@
 //! second those are summed up as a `Moment`, which the mood rules weigh over their windows.
 
 mod bouts;
+mod doubt;
 mod episode;
 mod fusion;
 mod mood;

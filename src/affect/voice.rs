@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::doubt::Doubt;
 use super::views::{SIGHT_LASTS, within};
 use super::{Bouts, EpisodeKind, Event, Views};
 use crate::media::MediaTime;
@@ -21,6 +22,7 @@ pub(super) struct OwnVoice {
     waiting: VecDeque<(Arc<str>, Hearing)>,
     /// Where the last such stretch ended, so that two microphones do not count one sound twice.
     heard_until: MediaTime,
+    doubt: Doubt<Arc<str>>,
     last_own: Option<(MediaTime, Calls)>,
     bouts: Bouts,
 }
@@ -32,7 +34,12 @@ impl OwnVoice {
         {
             let start = hearing.start.max(self.heard_until);
             self.heard_until = hearing.end;
-            self.waiting.push_back((camera.clone(), Hearing { start, ..hearing.clone() }));
+            let (camera, hearing) = (camera.clone(), Hearing { start, ..hearing.clone() });
+            if hearing.smoke_alarm {
+                self.waiting.push_back((camera, hearing));
+            } else {
+                self.waiting.extend(self.doubt.weigh(camera, hearing));
+            }
         }
     }
 

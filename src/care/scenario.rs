@@ -81,9 +81,9 @@ impl Scene {
 
     pub fn with(mut self, voice: Voice) -> Self {
         let [bark, growl, howl, whine] =
-            Voice::ALL.map(|each| if each == voice { 0.9 } else { 0.0 });
+            Voice::ALL.map(|each| if each == voice { 0.99 } else { 0.0 });
         (self.hearing.calls, self.hearing.count) =
-            (Calls { dog: 0.9, bark, growl, howl, whine }, 1);
+            (Calls { dog: 0.99, bark, growl, howl, whine }, 1);
         self
     }
 
