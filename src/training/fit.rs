@@ -69,8 +69,22 @@ pub fn fold_of(group: u64, folds: usize) -> usize {
 /// # Panics
 /// If there are no examples, or they differ in length.
 pub fn fit(labels: &[&str], examples: &[&Example], recipe: &Recipe) -> Head {
+    let features: Vec<&[f32]> = examples.iter().map(|example| &example.features[..]).collect();
+    resume(untrained(labels, standardisation(&features), recipe), examples, recipe)
+}
+
+/// [`fit`] for features that are centred already, and whose sizes tell how much each matters.
+pub fn fit_unscaled(labels: &[&str], examples: &[&Example], recipe: &Recipe) -> Head {
+    let inputs = examples[0].features.len();
+    resume(
+        untrained(labels, (Array1::zeros(inputs), Array1::ones(inputs)), recipe),
+        examples,
+        recipe,
+    )
+}
+
+fn untrained(labels: &[&str], (mean, scale): (Array1<f32>, Array1<f32>), recipe: &Recipe) -> Head {
     let mut rng = Seeded::seed_from_u64(recipe.seed);
-    let (mean, scale) = standardisation(examples);
     let mut layers = Vec::new();
     let mut inputs = mean.len();
     if recipe.hidden > 0 {
@@ -81,7 +95,7 @@ pub fn fit(labels: &[&str], examples: &[&Example], recipe: &Recipe) -> Head {
     // Hidden units must start out leaning every way, or all come to vote for the commonest label.
     output.weights *= if layers.is_empty() { 0.0 } else { 2.0 };
     layers.push(output);
-    resume(Head::new(labels, mean, scale, layers), examples, recipe)
+    Head::new(labels, mean, scale, layers)
 }
 
 /// Goes on fitting `head` from where it stands. The recipe's `hidden` plays no part.
@@ -101,7 +115,7 @@ pub fn resume(mut head: Head, examples: &[&Example], recipe: &Recipe) -> Head {
     for epoch in 0..recipe.epochs {
         order.shuffle(&mut rng);
         for (number, batch) in order.chunks(BATCH).enumerate() {
-            let mut inputs = stack(batch.iter().map(|&index| examples[index]));
+            let mut inputs = stack(batch.iter().map(|&index| &examples[index].features[..]));
             let mut targets = Array2::zeros((batch.len(), labels));
             for (row, &index) in batch.iter().enumerate() {
                 let from = rng.random_range(0..pattern.len() - head.inputs());
@@ -121,8 +135,17 @@ pub fn resume(mut head: Head, examples: &[&Example], recipe: &Recipe) -> Head {
     head
 }
 
-/// [`fit`], with scores made as confident as heads fitted without each group turn out to be right.
+/// [`fit`], [`calibrated`].
 pub fn fit_calibrated(labels: &[&str], examples: &[&Example], recipe: &Recipe) -> Head {
+    calibrated(|examples| fit(labels, examples, recipe), examples, recipe.balance)
+}
+
+/// The head that `fit` makes, as confident as those it makes without each group turn out to be right.
+pub fn calibrated(
+    fit: impl Fn(&[&Example]) -> Head + Sync,
+    examples: &[&Example],
+    balance: bool,
+) -> Head {
     let folds: Vec<_> = (0..CALIBRATION_FOLDS)
         .into_par_iter()
         .map(|fold| {
@@ -131,13 +154,13 @@ pub fn fit_calibrated(labels: &[&str], examples: &[&Example], recipe: &Recipe) -
             if held.is_empty() || rest.is_empty() {
                 return Vec::new();
             }
-            let logits = logits(&fit(labels, &rest, recipe), &held);
+            let logits = logits(&fit(&rest), &held);
             held.into_iter().zip(logits).collect()
         })
         .collect();
     let (held, logits): (Vec<_>, Vec<_>) = folds.into_iter().flatten().unzip();
-    let mut head = fit(labels, examples, recipe);
-    sharpen(&mut head, sharpness(&logits, &held, recipe.balance));
+    let mut head = fit(examples);
+    sharpen(&mut head, sharpness(&logits, &held, balance));
     head
 }
 
@@ -162,7 +185,8 @@ pub fn anchor(head: &mut Head, examples: &[&Example]) {
 /// The head's logits for each example.
 pub fn logits(head: &Head, examples: &[&Example]) -> Vec<Array1<f32>> {
     let of_batch = |batch: &[&Example]| {
-        let logits = head.logits_of(stack(batch.iter().copied()).view());
+        let logits =
+            head.logits_of(stack(batch.iter().map(|example| &example.features[..])).view());
         let logits = logits.expect("the examples have the head's features");
         logits.outer_iter().map(|row| row.to_owned()).collect::<Vec<_>>()
     };
@@ -210,9 +234,10 @@ fn schedule(progress: f32) -> f32 {
     (0.1 + progress * 18.0).min(1.0) * (1.0 - progress)
 }
 
-fn standardisation(examples: &[&Example]) -> (Array1<f32>, Array1<f32>) {
-    let rows = || examples.iter().map(|example| ArrayView1::from(&example.features));
-    let (zeros, count) = (Array1::<f32>::zeros(examples[0].features.len()), examples.len() as f32);
+/// Each feature's mean, and the factor that gives it a deviation of 1.
+pub fn standardisation(vectors: &[&[f32]]) -> (Array1<f32>, Array1<f32>) {
+    let rows = || vectors.iter().copied().map(ArrayView1::from);
+    let (zeros, count) = (Array1::<f32>::zeros(vectors[0].len()), vectors.len() as f32);
     let mean = rows().fold(zeros.clone(), |sum, row| sum + row) / count;
     let variance = rows().fold(zeros, |sum, row| sum + (&row - &mean).pow2()) / count;
     // A feature that never varies tells nothing, and would blow up the first time that it did.
@@ -226,8 +251,9 @@ fn random_layer(inputs: usize, outputs: usize, rng: &mut Seeded) -> Layer {
     Layer { weights, bias: Array1::zeros(outputs) }
 }
 
-fn stack<'a>(examples: impl Iterator<Item = &'a Example>) -> Array2<f32> {
-    let rows: Vec<_> = examples.map(|example| ArrayView1::from(&example.features)).collect();
+/// A row for each vector.
+pub fn stack<'a>(vectors: impl IntoIterator<Item = &'a [f32]>) -> Array2<f32> {
+    let rows: Vec<_> = vectors.into_iter().map(ArrayView1::from).collect();
     ndarray::stack(Axis(0), &rows).expect("all examples have the same features")
 }
 

@@ -1,9 +1,12 @@
 //! Rebuilding the heads from labelled data, and measuring them through the code that serves.
 
+mod algebra;
+mod basis;
 pub mod corrections;
 mod days;
 pub mod figures;
 pub mod fit;
+mod fused;
 mod network;
 pub mod refit;
 pub mod report;
@@ -36,10 +39,16 @@ pub fn train(workshop: &Workshop, senses: &[Sense]) -> Result<Vec<(String, Vec<u
 
 pub fn evaluate(workshop: &Workshop, senses: &[Sense]) -> Result<Report> {
     let mut report = Report::default();
-    if senses.contains(&Sense::Sight) {
-        sight::evaluate(workshop, &mut report)?;
-    }
-    if senses.contains(&Sense::Sight) && senses.contains(&Sense::Sound) {
+    let looks = senses
+        .contains(&Sense::Sight)
+        .then(|| sight::evaluate(workshop, &mut report))
+        .transpose()?;
+    let calls = senses
+        .contains(&Sense::Sound)
+        .then(|| sound::evaluate(workshop, &mut report))
+        .transpose()?;
+    if let (Some(looks), Some(calls)) = (looks, calls) {
+        fused::evaluate(&looks, &calls, &mut report);
         days::evaluate(workshop, &mut report)?;
     }
     Ok(report)

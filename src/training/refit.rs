@@ -139,7 +139,7 @@ mod tests {
     }
 
     fn shipped() -> Head {
-        let examples = [cloud([-0.6, 0.0], OTHER, 150, 1), cloud([0.6, 0.0], DOG, 150, 2)].concat();
+        let examples = [cloud([-1.0, 0.0], OTHER, 150, 1), cloud([1.0, 0.0], DOG, 150, 2)].concat();
         let examples: Vec<_> = examples.iter().collect();
         let mut head = fit::fit(
             &["other", "dog"],
@@ -153,7 +153,7 @@ mod tests {
     #[test]
     fn a_homes_own_sound_is_learnt_once() {
         let (shipped, [squeaks, later]) =
-            (shipped(), [3, 4].map(|seed| cloud([0.6, 4.0], OTHER, 12, seed)));
+            (shipped(), [3, 4].map(|seed| cloud([1.0, 4.0], OTHER, 12, seed)));
         let later: Vec<_> = later.iter().collect();
         assert!(right(&shipped, &later) < 3);
 
@@ -166,7 +166,7 @@ mod tests {
     #[test]
     fn corrections_that_deny_every_dog_are_not_kept() {
         let shipped = shipped();
-        let denials = cloud([0.9, 0.0], OTHER, 200, 3);
+        let denials = cloud([1.0, 0.0], OTHER, 200, 3);
         assert!(refit(&shipped, &shipped, &denials).0.is_none());
     }
 }

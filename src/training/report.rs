@@ -79,6 +79,13 @@ impl Row {
         Self::new(key, title, share, (low.max(0.0), high.min(1.0)), format!("{hits} of {total}"))
     }
 
+    /// The share of `cases` that are true.
+    pub fn tally(key: &str, title: &str, cases: impl IntoIterator<Item = bool>) -> Self {
+        let count = |(hits, total), hit: bool| (hits + usize::from(hit), total + 1);
+        let (hits, total) = cases.into_iter().fold((0, 0), count);
+        Self::share(key, title, hits, total)
+    }
+
     /// Unwanted `events` in `hours`, with the score interval of a Poisson count.
     pub fn per_hour(key: &str, title: &str, events: usize, hours: f64) -> Self {
         let count = events as f64;

@@ -24,6 +24,9 @@ const SHORTEST_SOUND: usize = 3;
 /// A jump in the stream's times up to this is rounding or jitter. A longer one is lost sound.
 const JITTER: Duration = Duration::from_millis(200);
 
+/// Samples of silence after a stream's end, so that a last bark is heard whole, with its ending.
+const LAST_SILENCE: usize = RATE as usize / 3;
+
 /// The level reported for digital silence.
 const SILENCE_DB: f32 = -120.0;
 
@@ -79,11 +82,9 @@ impl Default for Listener {
 
 impl Listener {
     /// Every stretch of a whole recording.
-    pub fn through(samples: &[f32]) -> Vec<Stretch> {
+    pub fn through(samples: &[f32]) -> impl Iterator<Item = Stretch> + use<> {
         let mut listener = Self::default();
-        let mut stretches = listener.push(MediaTime::ZERO, samples);
-        stretches.extend(listener.finish());
-        stretches
+        listener.push(MediaTime::ZERO, samples).into_iter().chain(listener.finish())
     }
 
     pub fn set_attentive(&mut self, attentive: bool) {
@@ -123,7 +124,11 @@ impl Listener {
             self.pending.resize(FRAME, 0.0);
             self.take_frame();
         }
-        let last = self.close();
+        let mut last = self.close();
+        if let Some(window) = last.as_mut().and_then(|last| last.window.as_mut()) {
+            window.drain(..LAST_SILENCE);
+            window.resize(WINDOW, 0.0);
+        }
         self.samples.fill(0.0);
         self.start = None;
         last

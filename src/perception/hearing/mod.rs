@@ -10,6 +10,8 @@ mod model;
 mod onsets;
 mod smoke;
 mod spectrum;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -43,12 +45,12 @@ impl Ears {
     pub fn push(&mut self, coded: &Coded) -> Result<Vec<Hearing>> {
         let sound = self.decoder.decode(coded)?;
         let stretches = self.listener.push(sound.time, &sound.samples);
-        stretches.into_iter().map(|stretch| self.hear(stretch)).collect()
+        stretches.into_iter().map(|stretch| self.model.hear(stretch)).collect()
     }
 
     /// Returns the stretch under way, at the end of a stream.
     pub fn finish(&mut self) -> Vec<Hearing> {
-        let last = self.listener.finish().map(|stretch| self.hear(stretch));
+        let last = self.listener.finish().map(|stretch| self.model.hear(stretch));
         let report = |error: &anyhow::Error| tracing::warn!("a last sound went unheard: {error:#}");
         last.and_then(|heard| heard.inspect_err(report).ok()).into_iter().collect()
     }
@@ -56,12 +58,5 @@ impl Ears {
     /// While attentive, stretches last a quarter of a second.
     pub fn set_attentive(&mut self, attentive: bool) {
         self.listener.set_attentive(attentive);
-    }
-
-    fn hear(&self, Stretch { hearing, window }: Stretch) -> Result<Hearing> {
-        match window {
-            Some(window) => self.model.hear(hearing, &window),
-            None => Ok(hearing),
-        }
     }
 }

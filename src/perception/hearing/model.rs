@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use ndarray::{ArrayView1, Axis};
 use serde::Deserialize;
 
-use super::{RATE, WINDOW, contour};
+use super::{RATE, Stretch, WINDOW, contour};
 use crate::perception::models::{Backbone, Head, Library, Slot};
-use crate::perception::{Calls, Features, Hearing};
+use crate::perception::{Calls, Hearing};
 
 /// A head's name, and its labels.
 pub struct Question {
@@ -69,8 +69,14 @@ pub struct Heads {
 }
 
 impl Heads {
-    /// Fills in the scores of `hearing` from its window's features.
-    pub fn judge(&self, hearing: Hearing, features: Features) -> Result<Hearing> {
+    /// Fills in the scores of a stretch that was not quiet.
+    pub fn hear(
+        &self,
+        extractor: &Extractor,
+        Stretch { hearing, window }: Stretch,
+    ) -> Result<Hearing> {
+        let Some(window) = window else { return Ok(hearing) };
+        let features = extractor.features(&window)?;
         let dog = self.dog.scores(&features)?[1];
         let voices = self.voice.scores(&features)?;
         let company = self.company.scores(&features)?;
@@ -81,7 +87,7 @@ impl Heads {
             count: if calls.voice().is_some() { hearing.count } else { 0 },
             speech: company[1],
             music: company[2],
-            features: Some(features),
+            features: Some(features.into()),
             ..hearing
         })
     }
@@ -105,7 +111,7 @@ impl HearingModel {
             company: head(COMPANY, include_bytes!("../../../models/sound-company.head"))?,
         };
         // Heads that do not fit the backbone should stop the start-up, not the first bark.
-        model.hear(Hearing::default(), &[0.0; WINDOW])?;
+        model.hear(Stretch { hearing: Hearing::default(), window: Some(vec![0.0; WINDOW]) })?;
         Ok(model)
     }
 
@@ -114,7 +120,7 @@ impl HearingModel {
         Heads { dog: self.dog.get(), voice: self.voice.get(), company: self.company.get() }
     }
 
-    pub fn hear(&self, hearing: Hearing, window: &[f32]) -> Result<Hearing> {
-        self.heads().judge(hearing, self.extractor.features(window)?.into())
+    pub fn hear(&self, stretch: Stretch) -> Result<Hearing> {
+        self.heads().hear(&self.extractor, stretch)
     }
 }

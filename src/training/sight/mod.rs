@@ -1,6 +1,5 @@
 //! Training and measuring sight.
 
-mod algebra;
 mod collage;
 mod crops;
 mod patches;

@@ -6,7 +6,6 @@ use anyhow::{Context, Result, ensure};
 use ndarray::{Array2, Array3, ArrayView1, Axis, s};
 use rand::SeedableRng;
 
-use super::algebra::{directions, principal_subspace, solve};
 use super::photos::{Photo, Set};
 use super::views::views;
 use crate::media::Area;
@@ -15,6 +14,7 @@ use crate::perception::sight::faces::{Describer, Faces, likeness, pool};
 use crate::perception::sight::model::{EXPRESSION, EYES, HeadSpec, reading_view};
 use crate::perception::sight::{Finder, Map, Matter, SUMMARIES};
 use crate::training::Workshop;
+use crate::training::algebra::{directions, principal_subspace, solve};
 use crate::training::fit::{
     Example, Recipe, Seeded, anchor, best, fit, fit_calibrated, fold_of, hash,
 };

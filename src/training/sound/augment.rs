@@ -3,8 +3,9 @@
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::clips::Clip;
+use super::clips::{Clip, Kind};
 use super::room::{self, MOMENT};
+use crate::perception::Voice;
 use crate::perception::hearing::{RATE, WINDOW};
 use crate::training::fit::Seeded;
 
@@ -21,7 +22,17 @@ pub struct Variation<'a> {
 
 /// A window around one of the clip's loud moments, perhaps over one of `backgrounds`.
 pub fn vary<'a>(clip: &Clip, backgrounds: &[&'a Clip], rng: &mut Seeded) -> Variation<'a> {
-    let (mut window, at) = excerpt(&clip.samples, rng);
+    let (mut window, at) = excerpt(clip, rng);
+    if clip.kind == Kind::Dog(Some(Voice::Howl)) {
+        // Dogs howl in chorus, and in stairwells.
+        if rng.random_bool(0.3) {
+            let below = 20.0 * room::loudness(&window).log10() - rng.random_range(3.0..20.0);
+            room::mix(&mut window, &excerpt(clip, rng).0, below);
+        }
+        if rng.random_bool(0.35) {
+            room::echo(&mut window, rng.random_range(0.8..2.0), rng.random_range(-6.0..10.0), rng);
+        }
+    }
     if rng.random_bool(0.5) {
         room::echo(&mut window, rng.random_range(0.15..0.8), rng.random_range(-12.0..6.0), rng);
     }
@@ -48,7 +59,7 @@ pub fn vary<'a>(clip: &Clip, backgrounds: &[&'a Clip], rng: &mut Seeded) -> Vari
 }
 
 /// Plays the recording a little faster or slower, with a loud moment anywhere in the window.
-fn excerpt(samples: &[f32], rng: &mut Seeded) -> (Vec<f32>, f32) {
+fn excerpt(Clip { samples, kind, .. }: &Clip, rng: &mut Seeded) -> (Vec<f32>, f32) {
     let loudest = room::loudness(samples).powi(2);
     let moments: Vec<_> = room::powers(samples).enumerate().collect();
     let odds =
@@ -56,7 +67,13 @@ fn excerpt(samples: &[f32], rng: &mut Seeded) -> (Vec<f32>, f32) {
     let anchor = moments.choose_weighted(rng, odds).map_or(0, |&(moment, _)| moment);
     let anchor = (anchor * MOMENT + MOMENT / 2) as f32;
 
-    let speed = rng.random_range(-0.3f32..0.3).exp2();
+    let octaves = match kind {
+        // The recordings are of a few men, and homes have women and children.
+        Kind::Speech => -0.2f32..0.7,
+        Kind::Dog(Some(Voice::Howl)) => -0.45..0.45,
+        _ => -0.3..0.3,
+    };
+    let speed = rng.random_range(octaves).exp2();
     let place = rng.random_range(0.1..0.93) * WINDOW as f32;
     // Sometimes the sound stands alone, as one bark or one word does in a quiet room.
     let reach = if rng.random_bool(0.25) { rng.random_range(0.25..0.7) } else { 4.0 } * RATE as f32;

@@ -13,6 +13,9 @@ use crate::training::{Workshop, fit};
 /// Folds for cross-validation.
 pub const FOLDS: usize = 5;
 
+/// No dogs, so they are not scored, but howls are too scarce to leave these unlearnt.
+const WOLVES: [&str; 2] = ["other:wolf_call", "other:wolf_moan"];
+
 /// The teacher scores this much sound at a time.
 const TEACHER_SECONDS: f32 = 0.975;
 
@@ -33,8 +36,9 @@ pub struct Clip {
     pub source_label: String,
     pub dev: bool,
     pub group: u64,
-    /// Made by `synthesis`: always trained on, and never scored.
     pub synthetic: bool,
+    /// If not, it is only ever trained on.
+    pub scored: bool,
     pub samples: Vec<f32>,
     /// YAMNet's score for each voice, for each [`TEACHER_SECONDS`] of a training clip.
     teacher: Vec<[f32; 4]>,
@@ -61,7 +65,17 @@ struct TeacherRow {
 impl Clip {
     pub fn synthetic(name: String, kind: Kind, samples: Vec<f32>) -> Self {
         let (group, source_label, teacher) = (fit::hash(&name), String::new(), Vec::new());
-        Self { name, kind, source_label, dev: false, group, synthetic: true, samples, teacher }
+        Self {
+            name,
+            kind,
+            source_label,
+            dev: false,
+            group,
+            synthetic: true,
+            scored: false,
+            samples,
+            teacher,
+        }
     }
 
     pub fn is_dog(&self) -> bool {
@@ -86,7 +100,7 @@ pub fn load(workshop: &Workshop, with_dev: bool) -> Result<Vec<Clip>> {
     }
     let rows: Vec<(Row, Kind)> = (workshop.table::<Row>("sounds.tsv")?.into_iter())
         .filter(|row| row.split == "train" || with_dev)
-        .filter_map(|row| kind(&row.label).map(|kind| (row, kind)))
+        .filter_map(|row| kind(&row).map(|kind| (row, kind)))
         .collect();
     ensure!(!rows.is_empty(), "sounds.tsv lists no sounds to use");
     workshop.map("decoding sounds", &rows, |(row, kind)| {
@@ -99,6 +113,7 @@ pub fn load(workshop: &Workshop, with_dev: bool) -> Result<Vec<Clip>> {
             dev,
             group: fit::hash(&row.group),
             synthetic: false,
+            scored: row.label != "ambiguous",
             samples: read_sound(&path, RATE).with_context(|| format!("in {}", row.path))?,
             teacher: teacher.get(&row.path).filter(|_| !dev).cloned().unwrap_or_default(),
         })
@@ -106,9 +121,12 @@ pub fn load(workshop: &Workshop, with_dev: bool) -> Result<Vec<Clip>> {
 }
 
 /// `None` for sounds that are neither a call nor a household's.
-fn kind(label: &str) -> Option<Kind> {
+fn kind(row: &Row) -> Option<Kind> {
+    let label = row.label.as_str();
+    let wolf = row.split == "train" && WOLVES.contains(&row.source_label.as_str());
     let voice = Voice::ALL.into_iter().find(|voice| voice.name() == label);
     Some(match label {
+        "ambiguous" if wolf => Kind::Dog(Some(Voice::Howl)),
         "ambiguous" | "pant" => return None,
         "speech" => Kind::Speech,
         "music" => Kind::Music,

@@ -9,7 +9,7 @@ use super::room;
 use crate::perception::Voice;
 use crate::perception::hearing::{Extractor, Listener, RATE};
 use crate::training::Workshop;
-use crate::training::fit::{Seeded, hash};
+use crate::training::fit::{Seeded, best, hash};
 
 /// Windows taken from one recording as it is, so that a long one does not outweigh the rest.
 const MOST_PLAIN: usize = 12;
@@ -66,13 +66,13 @@ fn plain<'a>(clip: &'a Clip, extractor: &Extractor) -> Result<Vec<Take<'a>>> {
     for stretch in Listener::through(&clip.samples) {
         let Some(window) = stretch.window else { continue };
         let faint = room::loudness(&window).powi(2) * FAINT < loudest.powi(2);
-        if takes.len() == MOST_PLAIN || clip.synthetic {
+        if takes.len() == MOST_PLAIN {
             break;
         } else if faint && clip.kind != Kind::Other {
             continue;
         }
         let powers: Vec<f32> = room::powers(&window).collect();
-        let before_end = (powers.len() - crate::training::fit::best(&powers)) * room::MOMENT;
+        let before_end = (powers.len() - best(&powers)) * room::MOMENT;
         let at = stretch.hearing.end.secs() as f32 - before_end as f32 / RATE as f32;
         let (speech_below, music_below) = (f32::INFINITY, f32::INFINITY);
         takes.push(Take {
@@ -110,11 +110,13 @@ fn varied<'a>(clip: &'a Clip, clips: &[Clip], extractor: &Extractor) -> Result<V
 
 fn variations(clip: &Clip) -> usize {
     match clip.kind {
-        _ if clip.synthetic => 3,
-        Kind::Dog(Some(Voice::Howl | Voice::Whine)) => 60,
+        Kind::Other if clip.synthetic => 2,
+        _ if clip.synthetic => 4,
+        Kind::Dog(Some(Voice::Howl)) => 100,
+        Kind::Dog(Some(Voice::Whine)) => 60,
         Kind::Dog(Some(Voice::Growl)) => 36,
         Kind::Dog(_) => 18,
-        Kind::Speech => 12,
+        Kind::Speech => 20,
         _ if VOICED.contains(&clip.source_label.as_str()) => 9,
         _ => 3,
     }

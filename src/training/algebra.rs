@@ -1,4 +1,4 @@
-//! The linear algebra behind the face reader.
+//! The linear algebra behind the face reader and the sound heads.
 
 use ndarray::{Array2, ArrayView2, Axis};
 use rand::RngExt;
@@ -37,10 +37,20 @@ pub fn directions(mut points: Array2<f32>, count: usize, rng: &mut Seeded) -> Ar
 
 /// Orthonormal rows that span the `count` directions in which the centred `points` vary most.
 pub fn principal_subspace(points: ArrayView2<f32>, count: usize, rng: &mut Seeded) -> Array2<f32> {
+    rough_subspace(points, count, SUBSPACE_ROUNDS, rng)
+}
+
+/// [`principal_subspace`] after only so many `rounds` of orthogonal iteration.
+pub fn rough_subspace(
+    points: ArrayView2<f32>,
+    count: usize,
+    rounds: usize,
+    rng: &mut Seeded,
+) -> Array2<f32> {
     let covariance = points.t().dot(&points);
     let mut basis =
         Array2::from_shape_simple_fn((count, points.ncols()), || rng.random_range(-1.0..1.0));
-    for _ in 0..SUBSPACE_ROUNDS {
+    for _ in 0..rounds {
         basis = basis.dot(&covariance);
         for row in 0..count {
             let (done, mut rest) = basis.view_mut().split_at(Axis(0), row);
