@@ -8,8 +8,6 @@ mod endpoint;
 mod farewell;
 mod pairing;
 mod peers;
-#[cfg(test)]
-mod tests;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -2,12 +2,14 @@
 
 mod ffmpeg;
 mod home;
+mod namespace;
 mod process;
 
 use std::time::{Duration, Instant};
 
 pub use self::ffmpeg::{Decoded, decode, ffmpeg, publish, publish_pattern};
 pub use self::home::{Camera, Home};
+pub use self::namespace::{in_namespace, is_in_namespace};
 pub use self::process::Process;
 
 /// Long enough for a busy two-core machine. A passing test never waits it out.
