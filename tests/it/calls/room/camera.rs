@@ -21,6 +21,9 @@ use super::{RATE, in_background};
 pub const BITS: usize = 16;
 pub const STRIP: usize = 20;
 
+/// Green for 0 and red for 1, equally bright, so that sight does not take the strip for movement.
+const COLOURS: [[u8; 3]; 2] = [[70, 156, 156], [190, 104, 104]];
+
 /// Each scene repeats after this long.
 const LOOP_SECONDS: u32 = 2;
 const HISS: f32 = 0.001;
@@ -156,7 +159,7 @@ impl Film {
         let mut rgb = pictures[number % pictures.len()].clone();
         for row in rgb.chunks_mut(3 * width as usize).take(height as usize / STRIP) {
             for (bit, cell) in row.chunks_mut(3 * width as usize / BITS).enumerate() {
-                cell.fill(if number >> bit & 1 == 1 { 255 } else { 0 });
+                cell.as_chunks_mut().0.fill(COLOURS[number >> bit & 1]);
             }
         }
         let video = self.video.encode(&Picture::from_rgb(width, height, &rgb), time).unwrap();

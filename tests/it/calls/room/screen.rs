@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use barkline::codec::{AudioDecoder, Picture, Unpacker, VideoDecoder};
 use barkline::gateway::rtmp::play;
+use barkline::media::Area;
 use parking_lot::Mutex;
 use tokio_util::sync::DropGuard;
 
@@ -81,9 +82,11 @@ impl Screen {
 
 impl Played {
     fn show(&mut self, picture: &Picture) {
-        let cells = picture.luma(BITS as u32 * 3, STRIP as u32 * 3).unwrap();
-        let middles = cells[BITS * 3..BITS * 6].iter().skip(1).step_by(3);
-        let number = middles.rev().fold(0, |number, luma| number << 1 | usize::from(*luma > 128));
+        let strip = Area { y1: 0.5 / STRIP as f32, ..Area::WHOLE };
+        let pixels = picture.rgb(strip, BITS as u32 * 8, 2).unwrap();
+        let middles = pixels.as_chunks::<3>().0[..BITS * 8].iter().skip(4).step_by(8);
+        let is_red = |[red, green, _]: &[u8; 3]| *red > green.saturating_add(20);
+        let number = middles.rev().fold(0, |number, pixel| number << 1 | usize::from(is_red(pixel)));
         if std::mem::replace(&mut self.showing, number) != number && number > 0 {
             self.frames.push((number, Instant::now()));
         }
