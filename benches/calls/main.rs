@@ -1,9 +1,12 @@
 //! Measures how soon a call shows, and how it fares on a slow link, between two real servers with
-//! staged dogs. The status is 1 if a target is missed.
+//! staged dogs. It fails if a target is missed.
+//!
+//! With `--sounds FOLDER` it measures instead what the guard lets out of recorded sounds.
 
 #[allow(dead_code, reason = "the tests' networks have more than a benchmark needs")]
 #[path = "../../tests/it/calls/internet.rs"]
 mod internet;
+mod leaks;
 #[allow(dead_code, unused_imports, reason = "the tests' rig has more than a benchmark needs")]
 #[path = "../../tests/it/rig/mod.rs"]
 mod rig;
@@ -31,6 +34,9 @@ const SLOW_LINK: &str = "tc qdisc add dev wan root tbf rate 500kbit burst 4kb la
 const LAG_TARGET: Duration = Duration::from_secs(2);
 
 fn main() {
+    if let Some(folder) = std::env::args_os().skip_while(|argument| argument != "--sounds").nth(1) {
+        return leaks::report(folder.as_ref()).unwrap();
+    }
     simulated(|| {
         let met = [first_frame(), slow_link()];
         assert!(!met.contains(&false), "a target was missed");

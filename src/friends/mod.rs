@@ -8,7 +8,7 @@ mod allowance;
 mod book;
 mod conduct;
 mod error;
-mod guard;
+pub mod guard;
 mod home;
 mod invitation;
 mod line;

@@ -16,9 +16,10 @@ pub const HOLD: Duration = Duration::from_secs(1);
 /// The longest wait for analysis on a busy machine. A later call would be no use to a dog.
 const LONGEST_HOLD: Duration = Duration::from_secs(3);
 
-/// Analysis must have got this far past a moment, since it recognises neither the first syllable
-/// of a word nor the first glimpse of a person.
+/// Analysis must have got this far past a moment, since it recognises neither the first glimpse of
+/// a person nor the first syllable of a word. The start of a howl passes for a bark.
 const LOOK_AHEAD: Duration = Duration::from_millis(300);
+const LISTEN_AHEAD: Duration = Duration::from_millis(550);
 
 /// A sight says nothing about pictures that are further before it than this.
 const SIGHT_REACH: Duration = Duration::from_millis(1500);
@@ -27,7 +28,8 @@ const SIGHT_REACH: Duration = Duration::from_millis(1500);
 const HUSH_AFTER: Duration = Duration::from_secs(1);
 
 /// Well under the 0.5 that means yes: a muted bark costs nothing, and a leaked word does.
-const SUSPICION: f32 = 0.3;
+const MAYBE_SPEECH: f32 = 0.1;
+const MAYBE_TROUBLED: f32 = 0.15;
 
 /// Rounding leaves gaps this small between hearings that follow each other.
 const SEAM: Duration = Duration::from_millis(25);
@@ -159,7 +161,7 @@ impl<P> Guard<P> {
             Piece::Sound { time, .. } => self
                 .heard
                 .iter()
-                .any(|heard| heard.start <= time.start && time.end + LOOK_AHEAD <= heard.end),
+                .any(|heard| heard.start <= time.start && time.end + LISTEN_AHEAD <= heard.end),
         }
     }
 }
@@ -168,10 +170,10 @@ impl<P> Guard<P> {
 fn must_not_leave(hearing: &Hearing) -> bool {
     let calls = &hearing.calls;
     let troubled = calls.howl + calls.whine + calls.growl;
-    hearing.speech >= SUSPICION
+    hearing.speech >= MAYBE_SPEECH
         || hearing.smoke_alarm
         || calls.voice().is_some_and(|voice| voice != Voice::Bark)
-        || (troubled >= SUSPICION && troubled > calls.bark)
+        || (troubled >= MAYBE_TROUBLED && troubled > calls.bark / 2.0)
 }
 
 fn remember<T>(verdicts: &mut VecDeque<T>, verdict: T) {

@@ -84,7 +84,7 @@ fn a_calm_call_leaves_whole_a_second_late_from_acceptance_on() {
 
 #[test]
 fn speech_is_silenced_from_before_it_was_recognised() {
-    let sent = call_hearing(Hearing { speech: 0.35, ..Hearing::default() }, false);
+    let sent = call_hearing(Hearing { speech: 0.15, ..Hearing::default() }, false);
     assert_eq!(sent.silent, steps(3400..5400));
     assert_eq!(sent.pictures, steps(OPENS..9000));
 }
@@ -154,7 +154,7 @@ proptest! {
             },
         );
         for at in sent.audible {
-            for moment in [at, at + 300] {
+            for moment in [at, at + 300, at + 550] {
                 prop_assert!(!has(unheard | spoken, moment + VERDICT), "sound at {at} left");
             }
         }

@@ -37,7 +37,9 @@ pub struct Capture {
     unpacker: Unpacker,
     observations: broadcast::Receiver<Observed>,
     inputs: mpsc::Sender<Input>,
-    failure: oneshot::Receiver<anyhow::Error>,
+    transcoded: oneshot::Receiver<Result<()>>,
+    /// Or a transcoder that stops would end the stream before it has said why.
+    _keep_open: mpsc::Sender<Packet>,
     _attention: Attention,
 }
 
@@ -63,16 +65,13 @@ impl Capture {
 
         let (inputs, queued) = mpsc::channel(INPUTS);
         let (outputs, packets) = mpsc::channel(OUTPUTS);
-        let (failed, failure) = oneshot::channel();
+        let (stopped, transcoded) = oneshot::channel();
         let (screens, cameras) = (parts.screens.clone(), parts.cameras.clone());
         let camera = camera.to_owned();
+        let keep_open = outputs.clone();
         std::thread::spawn(move || {
-            let transcoded =
-                Transcoder::new(camera, cameras, screens, opens, barks, outputs.clone())
-                    .and_then(|transcoder| transcoder.run(&earlier, queued));
-            if let Err(error) = transcoded {
-                drop(failed.send(error));
-            }
+            let transcoder = Transcoder::new(camera, cameras, screens, opens, barks, outputs);
+            drop(stopped.send(transcoder.and_then(|transcoder| transcoder.run(&earlier, queued))));
         });
         let hub = parts.hub.clone();
         let capture = Self {
@@ -82,7 +81,8 @@ impl Capture {
             unpacker,
             observations,
             inputs,
-            failure,
+            transcoded,
+            _keep_open: keep_open,
             _attention: attention,
         };
         (capture, packets)
@@ -115,7 +115,7 @@ impl Capture {
                 },
             };
             if self.inputs.send(input).await.is_err() {
-                return Err(self.failure.await.context("the transcoder stopped")?);
+                return self.transcoded.await?.map(|()| Ending::Unchecked);
             }
         }
     }

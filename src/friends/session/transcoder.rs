@@ -35,6 +35,10 @@ const AUDIO_BITRATE: u32 = 40_000;
 /// so that the sound keeps up.
 const CONGESTED: usize = 16;
 
+/// When the guard has let no picture out for this long the call ends, so that the owner learns why
+/// and the friend is not left with a frozen picture.
+const FROZEN: Duration = Duration::from_secs(30);
+
 pub enum Input {
     /// With the time of its arrival.
     Frame(Coded, Instant),
@@ -51,6 +55,7 @@ pub struct Transcoder {
     decoders: (VideoDecoder, AudioDecoder),
     thinner: Thinner,
     guard: Guard<Picture>,
+    last_checked: Instant,
     encoders: (VideoEncoder, AudioEncoder),
     outputs: mpsc::Sender<Packet>,
 }
@@ -74,12 +79,13 @@ impl Transcoder {
             decoders: (VideoDecoder::new(), AudioDecoder::new(RATE)),
             thinner: Thinner::default(),
             guard: Guard::new(opens),
+            last_checked: Instant::now(),
             encoders: (VideoEncoder::new(VIDEO)?, audio),
             outputs,
         })
     }
 
-    /// Runs until the inputs close. What is then still held is discarded.
+    /// Runs until the inputs close or the picture has frozen. What is still held is discarded.
     pub fn run(mut self, earlier: &[Coded], mut inputs: mpsc::Receiver<Input>) -> Result<()> {
         for coded in earlier.iter().filter(|coded| coded.is_video()) {
             drop(self.decoders.0.decode(coded));
@@ -90,6 +96,7 @@ impl Transcoder {
                 Input::Frame(coded, arrived) => drop(self.hold(&coded, arrived)),
                 Input::Verdict(Observation::Sight(sight)) => self.guard.see(&sight),
                 Input::Verdict(Observation::Hearing(hearing)) => self.hear(&hearing),
+                Input::Tick(now) if now > self.last_checked + FROZEN => break,
                 Input::Tick(now) => self.release(now)?,
             }
         }
@@ -138,6 +145,9 @@ impl Transcoder {
         // Taken once, so that a burst from the guard is not mistaken for a slow link.
         let congested = self.outputs.max_capacity() - self.outputs.capacity() >= CONGESTED;
         while let Some(piece) = self.guard.release(now) {
+            if let Piece::Picture { .. } = piece {
+                self.last_checked = now;
+            }
             let packets = match piece {
                 Piece::Picture { .. } if congested => {
                     WITHHELD.with_label_values(&["slow-link"]).inc();

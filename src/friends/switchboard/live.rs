@@ -62,12 +62,14 @@ impl Switchboard {
             ours: conduct.report(0),
             theirs: None,
         };
-        // A call that cannot be recorded would escape the quota.
-        let record = self.ledger.open(call.friend, record).await.ok_or(Ending::Stopped)?;
+        self.home.current.send_replace(Some(CallStatus { friend: friend.clone(), camera }));
+        let Some(record) = self.ledger.open(call.friend, record).await else {
+            self.home.current.send_replace(None);
+            return Err(Ending::Unrecorded);
+        };
         self.home.with_requests(|requests, _| requests.forget(call.friend));
         self.home.log(Some(&friend), origin, Outcome::Connected, &reason).await;
         ACTIVE.set(1);
-        self.home.current.send_replace(Some(CallStatus { friend: friend.clone(), camera }));
         self.live = Some(Live { call, session, conduct, record, friend });
         Ok(())
     }

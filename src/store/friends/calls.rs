@@ -88,6 +88,9 @@ pub enum Ending {
     Crashed,
     LinkLost,
     MediaFailed,
+    Unchecked,
+    /// Such a call would escape the quota.
+    Unrecorded,
     FriendEnded,
     FriendUpset,
 }
@@ -107,6 +110,10 @@ impl fmt::Display for Ending {
             Self::Crashed => "this server went down",
             Self::LinkLost => "the link to the friend was lost",
             Self::MediaFailed => "the picture did not get through",
+            Self::Unchecked => {
+                "the picture could not be checked: the room is too dark, or analysis too far behind"
+            }
+            Self::Unrecorded => "it could not be written to the database",
             Self::FriendEnded => "the friend's home ended it",
             Self::FriendUpset => "the friend's dog became upset",
         })

@@ -88,6 +88,7 @@ impl Camera {
         self.direction.lock().captured.len()
     }
 
+    #[allow(dead_code, reason = "only the benchmark times frames")]
     pub fn captured(&self, frame: usize) -> Instant {
         self.direction.lock().captured[frame - 1]
     }

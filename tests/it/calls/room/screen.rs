@@ -86,7 +86,8 @@ impl Played {
         let pixels = picture.rgb(strip, BITS as u32 * 8, 2).unwrap();
         let middles = pixels.as_chunks::<3>().0[..BITS * 8].iter().skip(4).step_by(8);
         let is_red = |[red, green, _]: &[u8; 3]| *red > green.saturating_add(20);
-        let number = middles.rev().fold(0, |number, pixel| number << 1 | usize::from(is_red(pixel)));
+        let number =
+            middles.rev().fold(0, |number, pixel| number << 1 | usize::from(is_red(pixel)));
         if std::mem::replace(&mut self.showing, number) != number && number > 0 {
             self.frames.push((number, Instant::now()));
         }
