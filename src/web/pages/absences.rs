@@ -39,6 +39,13 @@ struct Single<'a> {
     calendar: Calendar,
 }
 
+impl Single<'_> {
+    /// A minute is stored only once it is over.
+    fn is_fresh(&self) -> bool {
+        Timestamp::now().duration_since(self.absence.end).as_secs() < 60
+    }
+}
+
 pub async fn list(
     State(home): State<Household>,
     Params(page): Params<Page>,

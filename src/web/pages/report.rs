@@ -14,6 +14,8 @@ use crate::store::history::ActionRecord;
 
 /// A calm spell shorter than this is a flicker between others, and only clutters the list.
 const MIN_CALM_SECONDS: u32 = 120;
+/// In an absence shorter than this, minutes alone would give many events the same time.
+const SHORT_SECONDS: u32 = 10 * 60;
 /// Keeps the page of a week-long absence light enough for a phone. The CSV has every event.
 const MAX_ROWS: usize = 400;
 
@@ -53,9 +55,10 @@ impl ReportView {
     }
 
     fn clock(&self, time: Timestamp) -> String {
+        let format = if self.report.summary.seconds < SHORT_SECONDS { "%H:%M:%S" } else { "%H:%M" };
         match &self.zone {
             Some(zone) => {
-                zone.to_datetime(time.max(self.report.start)).strftime("%H:%M").to_string()
+                zone.to_datetime(time.max(self.report.start)).strftime(format).to_string()
             }
             None => match time.as_second() {
                 s @ ..3600 => format!("{}:{:02}", s / 60, s % 60),

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::pages::inspect;
-use super::{owner_browser, press, value_of};
+use super::{owner_browser, press, tap, value_of};
 use crate::alerts::receivers::{SMTP_PORT, Smtp};
 use crate::browser::{self, Browser, Devices, LAN};
 use crate::rig::{Home, eventually, publish};
@@ -66,7 +66,7 @@ fn the_first_evening_ends_with_a_delivered_alert_and_a_call() {
 
         eventually("the friend's dog is seen", || friend.status()["mood"] != "unseen");
         inspect(&owner, "welcome-friend", "Connected");
-        owner.click("[data-call]");
+        tap(&owner, "[data-call]");
         owner.sees("In a call with");
         eventually("the friend is in the call", || !friend.status()["call"].is_null());
         press(&owner, "Finish");

@@ -39,7 +39,16 @@ fn press(browser: &Browser, label: &str) {
             return control.toggleAttribute('data-pressed');
         }})()"
     ));
-    browser.click("[data-pressed]");
+    tap(browser, "[data-pressed]");
+}
+
+/// Scrolls first, since a phone's tab bar may lie over the element.
+#[track_caller]
+fn tap(browser: &Browser, selector: &str) {
+    browser.wait(&format!(
+        "[document.querySelector({selector:?}).scrollIntoView({{ block: 'center' }})].length"
+    ));
+    browser.click(selector);
 }
 
 /// The value of the field whose label starts with `label`.

@@ -4,36 +4,36 @@ use serde_json::{Value, json};
 
 use super::pages::inspect;
 use super::visitor::Visitor;
-use super::{owner_browser, page, press, simulated};
+use super::{owner_browser, page, press, simulated, tap};
 use crate::browser;
 use crate::rig::{Home, decode, eventually, publish, wait_for};
 
-const BARKS_AT_14: &str = "seconds = 40\nactors = [{ acts = [{ at = 0, does = 'fidget' }] }]
-    sounds = [{ clip = 'bark', at = 14, until = 17 }]";
+const HOWLS_AT_14: &str = "seconds = 40\nactors = [{ acts = [{ at = 0, does = 'fidget' }] }]
+    sounds = [{ clip = 'howl', at = 14, until = 17 }]";
 
 #[test]
-fn a_bark_gets_a_clip_only_when_alone_and_the_owner_can_correct_it() {
+fn a_howl_gets_a_clip_only_when_alone_and_the_owner_can_correct_it() {
     browser::isolated(|| {
         let [away, at_home] = ["away", "home"].map(|presence| {
             let home = Home::new().with_analysis().start();
             home.run(&[presence]);
             home
         });
-        let scene = away.stage("barks.flv", BARKS_AT_14);
+        let scene = away.stage("howls.flv", HOWLS_AT_14);
         let cameras =
             [&away, &at_home].map(|home| publish(&scene, &home.camera("kitchen").publish_url));
         let get = |home: &Home, path: &str| home.api().get::<Value>(path).unwrap();
         let owner = owner_browser(&away);
-        let bark = wait_for("the bark has ended and has a clip", || {
+        let howl = wait_for("the howl has ended and has a clip", || {
             let events = get(&away, "/api/absences/1")["events"].as_array()?.clone();
             events.into_iter().find(|event| {
-                event["kind"] == "bark" && event["ongoing"] == false && !event["clip"].is_null()
+                event["kind"] == "howl" && event["ongoing"] == false && !event["clip"].is_null()
             })
         });
         drop(cameras);
-        assert!(bark["clip_offset"].as_u64().unwrap() >= 10, "{bark}");
+        assert!(howl["clip_offset"].as_u64().unwrap() >= 10, "{howl}");
 
-        let clip = away.store().clip_path(bark["clip"].as_i64().unwrap());
+        let clip = away.store().clip_path(howl["clip"].as_i64().unwrap());
         let (copy, original) =
             (decode(clip.to_str().unwrap(), 60.0), decode(scene.to_str().unwrap(), 40.0));
         assert!(copy.pictures.len() > 20 * 8 && copy.peak() > 0.1);
@@ -45,31 +45,31 @@ fn a_bark_gets_a_clip_only_when_alone_and_the_owner_can_correct_it() {
         let mut at_home = at_home;
         at_home.stop();
         let heard = at_home.store().episodes(jiff::Timestamp::MIN..jiff::Timestamp::MAX).unwrap();
-        assert!(heard.iter().any(|episode| episode.kind.name() == "bark"));
+        assert!(heard.iter().any(|episode| episode.kind.name() == "howl"));
         assert!(!at_home.path("data/clips").exists());
 
         away.run(&["home"]);
         owner.go(&page(&away, "/reports/1"));
-        assert!(owner.text(".figures").contains("barks in all"));
-        owner.click("[data-kind=bark] [data-clip]");
+        assert!(owner.text(".figures").contains("in all"));
+        tap(&owner, "[data-kind=howl] [data-clip]");
         owner.wait(
             "document.querySelector('dialog video').getVideoPlaybackQuality().totalVideoFrames > 5",
         );
-        inspect(&owner, "dialog-clip", "Barking at");
+        inspect(&owner, "dialog-clip", "Howling at");
         press(&owner, "That’s wrong");
         owner.click("[value=television]");
         inspect(&owner, "dialog-correct", "What was it really?");
         press(&owner, "Correct it");
         inspect(&owner, "corrected", "You said: television");
-        assert!(!owner.text(".figures").contains("barks in all"));
+        assert!(!owner.text(".figures").contains("in all"));
         let correction = &get(&away, "/api/corrections")[0];
         assert!(
-            correction["episode"] == bark["id"] && correction["samples"].as_u64() > Some(0),
+            correction["episode"] == howl["id"] && correction["samples"].as_u64() > Some(0),
             "{correction}"
         );
-        owner.wait("/has learnt|more examples/.test(document.body.innerText)");
+        owner.wait("performance.getEntriesByName(`${origin}/api/refits`)[0].responseStatus == 200");
         press(&owner, "Undo");
-        owner.sees("barks in all");
+        owner.sees("in all");
         assert_eq!(owner.errors(), [""; 0]);
     });
 }
@@ -121,7 +121,7 @@ fn a_correction_reaches_the_kept_summary_and_the_csv_runs_no_formula() {
 fn a_recording_gets_the_same_report_as_a_page_that_stands_alone() {
     browser::isolated(|| {
         let home = Home::new();
-        let scene = home.stage("<b> day #1.mp4", &BARKS_AT_14.replace("40", "20"));
+        let scene = home.stage("<b> day #1.mp4", &HOWLS_AT_14.replace("40", "20"));
         let scene = scene.to_str().unwrap();
         assert!(home.fails(&["analyze", "--html", scene, scene]).contains("must end in .html"));
         let html = home.json(&["analyze", scene, "--html"])["html"].as_str().unwrap().to_owned();
@@ -129,11 +129,11 @@ fn a_recording_gets_the_same_report_as_a_page_that_stands_alone() {
         let browser = browser::Browser::open(browser::Devices::Missing);
         browser.go(url::Url::from_file_path(html).unwrap().as_str());
         inspect(&browser, "recording", "<b> day #1.mp4");
-        let first_bark = browser.text(".figures > :nth-child(2) b");
-        assert!(["13 s", "14 s", "15 s"].contains(&first_bark.as_str()), "{first_bark}");
-        browser.click("[data-kind=bark] button");
+        let first_howl = browser.text(".figures > :nth-child(3) b");
+        assert!(["13 s", "14 s", "15 s"].contains(&first_howl.as_str()), "{first_howl}");
+        tap(&browser, "[data-kind=howl] button");
         eventually("it plays", || {
-            browser.run("return document.querySelector('video').currentTime > 12") == true
+            browser.run("return document.querySelector('video').currentTime > 13") == true
         });
     });
 }

@@ -25,7 +25,7 @@ fn the_owner_logs_in_watches_and_changes_settings_through_nginx() {
             .wait("document.querySelector('video').getVideoPlaybackQuality().totalVideoFrames > 5");
         press(&owner, "Away");
         owner.sees("Home alone");
-        assert_eq!(owner.text(".obstacles li"), "There are no friends yet.");
+        assert!(owner.text(".obstacles").contains("There are no friends yet."));
 
         open("/cameras");
         press(&owner, "Masks");

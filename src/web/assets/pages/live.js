@@ -4,7 +4,7 @@ import { listen } from "../parts/feed.js";
 import { moodCard } from "../parts/mood.js";
 import { viewer } from "../parts/viewer.js";
 import { empty, fill, h, heading, icon, region, segments, show, tile } from "../ui.js";
-import { length, sentence } from "../words.js";
+import { length, sentence, when } from "../words.js";
 
 const presence = segments("Are you home?", { home: "Home", away: "Away", auto: "Auto" }, (choice) =>
   request("PUT", "/api/presence", { presence: choice }),
@@ -34,12 +34,12 @@ function showCameras(names) {
   fill(cameras, names.length > 0 ? [...viewers.values()].map(({ node }) => node) : none);
 }
 
-/** @param {{id: number, ongoing: boolean, summary: {seconds: number}}[]} absences */
+/** @param {{id: number, start: string, ongoing: boolean, summary: {seconds: number}}[]} absences */
 function latestReport([absence]) {
   if (!absence) return null;
   const time = length(absence.summary.seconds);
   const [title, note] = absence.ongoing
-    ? [`Alone for ${time}`, "See the report so far"]
+    ? [`Alone since ${when(absence.start)}`, "See the report so far"]
     : ["The last time alone", `${time}. See the report`];
   const text = h("div", "grow", h("b", "", title), h("small", "", note));
   return h(

@@ -101,7 +101,7 @@ export function editMasks(camera, onSaved) {
     h(
       "p",
       "muted",
-      "Drag over a television, a window or a mirror, and no dog or person is looked for there. The area still shows in clips and calls.",
+      "Drag over a television, a window or a mirror, and no dog or person is looked for there. Friends do not see the area, but your own clips do.",
     ),
     canvas,
     form(
