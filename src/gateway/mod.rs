@@ -21,7 +21,7 @@ use tokio_util::sync::CancellationToken;
 use self::directory::Directory;
 use self::links::Links;
 pub use self::links::{LinkState, LinkView};
-use self::server::Listeners;
+use self::server::{Audience, Listeners};
 pub use self::view::CameraView;
 use crate::config::Config;
 use crate::hub::{Hub, StreamName};
@@ -58,13 +58,18 @@ impl Gateway {
             closed: CancellationToken::new(),
         };
         gateway.directory.refresh().await?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let audience = Audience::default();
+        let watched = audience.clone();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .on_thread_park(move || watched.rest())
+            .enable_all()
+            .build()?;
         let Self { hub, directory, links, closed, .. } = gateway.clone();
         let relay = move || {
             let _closed = closed.drop_guard();
             runtime.spawn(links.follow(hub.clone(), directory.cameras()));
             runtime.spawn(directory.clone().follow());
-            runtime.spawn(listeners.serve(hub, directory));
+            runtime.spawn(listeners.serve(hub, directory, audience));
             runtime.block_on(shutdown.cancelled());
             // This drops every connection, and does not wait for a name lookup in progress.
             runtime.shutdown_background();

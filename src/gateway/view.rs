@@ -1,10 +1,11 @@
 //! A camera as its owner sees it, with the URLs to give to phones and players.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 
 use serde::{Deserialize, Serialize};
 
 use super::links::{Link, LinkState, LinkView};
+use crate::addresses::reachable;
 use crate::config::Config;
 use crate::media::Area;
 use crate::secret::Secret;
@@ -55,23 +56,4 @@ impl CameraView {
             restreams: Link::restreams(camera).map(|restream| link(&restream)).collect(),
         }
     }
-}
-
-/// The address at which the rest of the home reaches a listener on `ip`.
-fn reachable(ip: IpAddr) -> IpAddr {
-    if !ip.is_unspecified() {
-        return ip;
-    }
-    let is_virtual = |name: &str| {
-        ["docker", "br-", "virbr", "lxc", "tun", "wg"].iter().any(|prefix| name.starts_with(prefix))
-    };
-    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
-    let candidates = interfaces.iter().filter_map(|interface| match interface.ip() {
-        IpAddr::V4(ip) if !ip.is_loopback() => {
-            Some((is_virtual(&interface.name), !ip.is_private(), ip))
-        }
-        _ => None,
-    });
-    let best = candidates.min_by_key(|&(is_virtual, is_public, _)| (is_virtual, is_public));
-    best.map_or(Ipv4Addr::LOCALHOST, |(.., ip)| ip).into()
 }

@@ -191,8 +191,8 @@ impl Subscription {
     }
 
     /// Waits for a packet, and appends all that are queued to `batch`, stopping once it has
-    /// taken `max_bytes`. Cancel safe.
-    pub async fn recv_many(&mut self, batch: &mut Vec<Arc<Entry>>, max_bytes: usize) -> Backlog {
+    /// taken `max_bytes`. Returns whether more are queued. Cancel safe.
+    pub async fn recv_many(&mut self, batch: &mut Vec<Arc<Entry>>, max_bytes: usize) -> bool {
         std::future::poll_fn(|context| {
             let mut stream = self.handle.stream.lock();
             stream.take(self.id, max_bytes, Some(context.waker()), |entry| batch.push(entry))
@@ -210,15 +210,6 @@ impl Subscription {
         let _ = self.handle.stream.lock().take(self.id, 1, waker, |entry| taken = Some(entry));
         taken.map_or(Poll::Pending, |entry| Poll::Ready(entry.packet.clone()))
     }
-}
-
-/// How things stood after [`Subscription::recv_many`].
-#[derive(Clone, Copy, Debug)]
-pub struct Backlog {
-    /// Whether packets are still queued.
-    pub more: bool,
-    /// The stream's players.
-    pub players: usize,
 }
 
 impl futures_util::Stream for Subscription {

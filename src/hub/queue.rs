@@ -1,11 +1,9 @@
 //! One reader's bounded queue.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::task::Waker;
 use std::time::{Duration, Instant};
-
-use bytes::Bytes;
 
 use super::Role;
 use crate::media::{Kind, Packet, Payload};
@@ -48,15 +46,13 @@ impl Class {
 /// A packet as all its readers share it.
 pub struct Entry {
     pub packet: Packet,
-    /// The packet as RTMP chunks, made by the first player that needs them.
-    pub chunks: OnceLock<Bytes>,
     pub(super) class: Class,
     arrived: Instant,
 }
 
 impl Entry {
     pub(super) fn new(packet: Packet, class: Class, arrived: Instant) -> Arc<Self> {
-        Arc::new(Self { packet, chunks: OnceLock::new(), class, arrived })
+        Arc::new(Self { packet, class, arrived })
     }
 
     pub(super) fn cost(&self) -> usize {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tokio_util::sync::CancellationToken;
 
 use super::queue::{Class, Entry, MAX_QUEUE_BYTES, Queue};
-use super::{Backlog, Replaced, Role, Start, StreamName};
+use super::{Replaced, Role, Start, StreamName};
 use crate::media::{Kind, MediaTime, Packet, Timeline};
 use crate::metrics::relay::StreamMetrics;
 
@@ -123,14 +123,15 @@ impl Stream {
         self.set_players(self.players - usize::from(was_player));
     }
 
-    /// Hands over queued packets until they cost `max_bytes`, or leaves `waker` if there are none.
+    /// Hands over queued packets until they cost `max_bytes`, and says whether more are left.
+    /// If there are none, it leaves `waker`.
     pub fn take(
         &mut self,
         reader: u64,
         max_bytes: usize,
         waker: Option<&Waker>,
         mut deliver: impl FnMut(Arc<Entry>),
-    ) -> Poll<Backlog> {
+    ) -> Poll<bool> {
         let queue = self.readers.get_mut(&reader).expect("a subscription has a queue");
         if queue.is_empty() {
             waker.inspect(|waker| queue.wake_on_push(waker));
@@ -147,7 +148,7 @@ impl Stream {
         if queue.role == Role::Player {
             self.metrics.sent_bytes.inc_by(bytes);
         }
-        Poll::Ready(Backlog { more: !queue.is_empty(), players: self.players })
+        Poll::Ready(!queue.is_empty())
     }
 
     /// Returns whether the header is new. DJI's drones repeat theirs before every keyframe,

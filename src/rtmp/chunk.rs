@@ -16,7 +16,7 @@ const SET_CHUNK_SIZE: u8 = 1;
 const ABORT: u8 = 2;
 
 /// In a header's 24-bit time field, this says that the real value follows in 32 bits.
-const EXTENDED: u32 = 0xff_ffff;
+pub(super) const EXTENDED: u32 = 0xff_ffff;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {

@@ -5,7 +5,7 @@ use rml_rtmp::handshake::PeerType;
 use rml_rtmp::messages::{RtmpMessage, UserControlEventType};
 
 use super::link::{Command, Incoming, WINDOW, four_cc_list};
-use super::{Address, Error, Event, Link, Mode, Session};
+use super::{Address, Error, Event, Framing, Link, Mode, Session};
 use crate::media::amf::{self, Value};
 use crate::media::{Kind, Packet, Payload};
 
@@ -84,8 +84,8 @@ impl Client {
             let request = amf::encode(vec![amf::text("@setDataFrame")]);
             packet.body = [&request[..], &packet.body].concat().into();
         }
-        let chunks = self.link.chunks(&packet, self.stream_id);
-        self.link.output.extend_from_slice(&chunks);
+        let framing = Framing { chunk_size: CHUNK_SIZE as usize, stream_id: self.stream_id };
+        framing.frame(&packet).slices().for_each(|slice| self.link.output.extend_from_slice(slice));
     }
 
     pub fn stop(&mut self) {

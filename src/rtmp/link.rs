@@ -87,19 +87,6 @@ impl Link {
         }
     }
 
-    /// A packet as chunks that depend on no earlier ones, so that peers with the same chunk size
-    /// can share them and any of them can be dropped.
-    pub fn chunks(&mut self, packet: &Packet, stream_id: u32) -> Bytes {
-        let payload = MessagePayload {
-            timestamp: RtmpTimestamp::new(packet.timestamp()),
-            type_id: packet.kind as u8,
-            message_stream_id: stream_id,
-            data: packet.body.clone(),
-        };
-        // The serialiser's buffer grows by doubling, and these bytes may be queued for long.
-        self.serialize(&payload).into_boxed_slice().into()
-    }
-
     /// Asks for a sign of life, which also gives the peer one.
     pub fn ping(&mut self) {
         self.user_control(UserControlEventType::PingRequest, 0);
@@ -249,20 +236,17 @@ impl Link {
         values: [Value; N],
     ) {
         let values = [amf::text(name), Value::Number(transaction)].into_iter().chain(values);
-        let mut chunk = self.serialize(&MessagePayload {
+        let payload = MessagePayload {
             timestamp: RtmpTimestamp::new(0),
             type_id: AMF0_COMMAND,
             message_stream_id: stream_id,
             data: amf::encode(values.collect()).into(),
-        });
+        };
+        let mut chunk =
+            self.writer.serialize(&payload, false, true).expect("commands are short").bytes;
         // rml_rtmp puts commands on chunk stream 6, where Larix on Android does not look.
         chunk[0] = if stream_id == 0 { 3 } else { 5 };
         self.output.extend_from_slice(&chunk);
-    }
-
-    fn serialize(&mut self, payload: &MessagePayload) -> Vec<u8> {
-        // Only a body over 16 MiB fails, which RTMP cannot carry and no encoder here makes.
-        self.writer.serialize(payload, false, true).map(|packet| packet.bytes).unwrap_or_default()
     }
 }
 

@@ -1,12 +1,13 @@
 //! The RTMP protocol. Pure: a session takes the bytes received, and gives events and bytes to send.
 //!
-//! `rml_rtmp` does the handshake and writes messages and chunks. Reading and the sessions are done
+//! `rml_rtmp` does the handshake and writes commands and control messages. Reading and the sessions are done
 //! here, because its own cannot take interleaved chunk streams and have no limits.
 
 mod address;
 mod chunk;
 mod client;
 mod error;
+mod framing;
 pub mod limits;
 mod link;
 mod server;
@@ -19,8 +20,9 @@ pub use self::address::Address;
 pub use self::chunk::{ChunkReader, Message};
 pub use self::client::Client;
 pub use self::error::Error;
+pub use self::framing::{Framed, Framing};
 pub use self::link::Link;
-pub use self::server::{FIRST_STREAM, Server};
+pub use self::server::Server;
 use crate::media::Packet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,11 +6,8 @@ use rml_rtmp::messages::{PeerBandwidthLimitType, RtmpMessage, UserControlEventTy
 
 use super::limits::MAX_STRANGER_BYTES;
 use super::link::{Command, Incoming, WINDOW, four_cc_list};
-use super::{Error, Event, Link, Mode, Request, Session};
+use super::{Error, Event, Framing, Link, Mode, Request, Session};
 use crate::media::amf::{self, Value};
-
-/// The message stream that nearly every client ends up using, so that they can share chunks.
-pub const FIRST_STREAM: u32 = 1;
 
 /// Most frames fit in one chunk of this size, and clients know it as SRS's default.
 const CHUNK_SIZE: u32 = 60_000;
@@ -39,7 +36,7 @@ impl Default for Server {
             connected: false,
             application: String::new(),
             streams_created: 0,
-            stream_id: FIRST_STREAM,
+            stream_id: 0,
             active: None,
             allowance: Some(MAX_STRANGER_BYTES as u64),
         }
@@ -72,9 +69,9 @@ impl Session for Server {
 }
 
 impl Server {
-    /// The message stream on which to send a player its media.
-    pub fn stream_id(&self) -> u32 {
-        self.stream_id
+    /// How to frame a player's media.
+    pub fn framing(&self) -> Framing {
+        Framing { chunk_size: CHUNK_SIZE as usize, stream_id: self.stream_id }
     }
 
     pub fn accept(&mut self, mode: Mode) {

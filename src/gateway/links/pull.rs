@@ -25,7 +25,7 @@ pub(super) async fn run(worker: &Worker) -> Result<()> {
 
 async fn publish(worker: &Worker, mut source: impl Source) -> Result<()> {
     // Servers accept players of idle streams, so the camera is live only once media comes.
-    let first = ingest::next(&mut source).await?.context("the source has no stream")?;
+    let first = ingest::first(&mut source).await?.context("the source has no stream")?;
     let publisher = worker.hub.publish(worker.link.stream());
     worker.set(LinkState::Live);
     publisher.send(first)?;

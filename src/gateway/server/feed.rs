@@ -3,6 +3,8 @@
 //! Socket writes are nearly all that relaying costs. A few players get each packet at once. A
 //! crowd gets what has gathered at each tick of one shared clock, in a single write each.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -10,25 +12,48 @@ use tokio::time::{Instant, sleep_until};
 
 use crate::hub::{Entry, Hub, Role, Start, StreamName, Subscription};
 
-/// More players of one stream than this are a crowd. No household has as many screens.
-const MAX_UNGATHERED_PLAYERS: usize = 16;
+/// More players than this, of all streams together, are a crowd. No household has as many screens.
+const MAX_UNGATHERED_PLAYERS: usize = 24;
 
 /// The most delay that gathering adds.
 const TICK: Duration = Duration::from_millis(90);
 
+/// Under a crowd, input gathers for this long too. Waking for each packet of many cameras, with
+/// cold caches, costs more than the packet does.
+const REST: Duration = Duration::from_millis(3);
+
 /// A stalled player holds on to the batch that it is being sent, beside its queue.
 const MAX_BATCH_BYTES: usize = 256 << 10;
 
+/// Counts the server's players.
+#[derive(Clone, Default)]
+pub(in crate::gateway) struct Audience(Arc<AtomicUsize>);
+
+impl Audience {
+    /// For the relay's thread to call when it runs out of work.
+    pub fn rest(&self) {
+        if self.is_crowd() {
+            std::thread::sleep(REST);
+        }
+    }
+
+    fn is_crowd(&self) -> bool {
+        self.0.load(Relaxed) > MAX_UNGATHERED_PLAYERS
+    }
+}
+
 pub(super) struct Feed {
+    audience: Audience,
     subscription: Subscription,
     batch: Vec<Arc<Entry>>,
     gather_until: Option<Instant>,
 }
 
 impl Feed {
-    pub fn new(hub: &Hub, name: StreamName) -> Self {
+    pub fn new(hub: &Hub, audience: Audience, name: StreamName) -> Self {
         let subscription = hub.subscribe(name, Role::Player, Start::CachedKeyframe);
-        Self { subscription, batch: Vec::new(), gather_until: None }
+        audience.0.fetch_add(1, Relaxed);
+        Self { audience, subscription, batch: Vec::new(), gather_until: None }
     }
 
     /// The packets to write next, at least one. Cancel safe.
@@ -38,11 +63,17 @@ impl Feed {
             sleep_until(tick).await;
             self.gather_until = None;
         }
-        let backlog = self.subscription.recv_many(&mut self.batch, MAX_BATCH_BYTES).await;
-        if !backlog.more && backlog.players > MAX_UNGATHERED_PLAYERS {
+        let more = self.subscription.recv_many(&mut self.batch, MAX_BATCH_BYTES).await;
+        if !more && self.audience.is_crowd() {
             self.gather_until = Some(next_tick());
         }
         &self.batch
+    }
+}
+
+impl Drop for Feed {
+    fn drop(&mut self) {
+        self.audience.0.fetch_sub(1, Relaxed);
     }
 }
 

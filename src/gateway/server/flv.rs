@@ -4,7 +4,6 @@ use anyhow::{Result, ensure};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::Visit;
-use super::feed::Feed;
 use super::refusal::Refusal;
 use crate::gateway::rtmp::{Transport, close};
 use crate::hub::StreamName;
@@ -47,7 +46,7 @@ async fn read_path(io: &mut impl Transport) -> Result<String> {
 
 async fn play(visit: &Visit, mut io: impl Transport, name: StreamName) -> Result<()> {
     tracing::debug!("{} plays {name} over HTTP", visit.peer);
-    let mut feed = Feed::new(&visit.shared.hub, name);
+    let mut feed = visit.feed(name);
     let head = format!("HTTP/1.1 200 OK\r\nContent-Type: video/x-flv\r\n{HEADERS}");
     io.write_all(&[head.as_bytes(), flv::HEADER].concat()).await?;
     loop {

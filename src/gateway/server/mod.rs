@@ -19,6 +19,8 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio_rustls::TlsAcceptor;
 
+pub(super) use self::feed::Audience;
+use self::feed::Feed;
 use self::refusal::{Refusal, RefusalLog};
 use self::strangers::{Stranger, Strangers};
 use super::directory::{Directory, Grant};
@@ -71,12 +73,13 @@ impl Listeners {
         Ok(self.any.local_addr()?)
     }
 
-    pub async fn serve(self, hub: Hub, directory: Arc<Directory>) {
+    pub async fn serve(self, hub: Hub, directory: Arc<Directory>, audience: Audience) {
         let shared = Arc::new(Shared {
             hub,
             directory,
             tls: self.tls,
             strangers: Strangers::default(),
+            audience,
             connections: Semaphore::new(MAX_CONNECTIONS),
             refusals: RefusalLog::default(),
         });
@@ -107,6 +110,7 @@ struct Shared {
     directory: Arc<Directory>,
     tls: TlsAcceptor,
     strangers: Strangers,
+    audience: Audience,
     connections: Semaphore,
     refusals: RefusalLog,
 }
@@ -154,6 +158,10 @@ impl Visit {
         if let Err(error) = result {
             self.report(&error);
         }
+    }
+
+    fn feed(&self, name: StreamName) -> Feed {
+        Feed::new(&self.shared.hub, self.shared.audience.clone(), name)
     }
 
     fn report(&self, error: &anyhow::Error) {

@@ -9,11 +9,10 @@ use tokio::io::AsyncWriteExt;
 use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
 
 use super::Visit;
-use super::feed::Feed;
 use crate::gateway::ingest;
 use crate::gateway::rtmp::{Connection, SETUP_TIMEOUT, Transport};
 use crate::hub::{Entry, StreamName};
-use crate::rtmp::{Event, FIRST_STREAM, Mode, Server, Session};
+use crate::rtmp::{Event, Framed, Mode, Server, Session};
 
 /// Players give up on a server that says nothing, as it would while their stream is idle.
 const PING_INTERVAL: Duration = Duration::from_secs(10);
@@ -75,7 +74,7 @@ async fn play(
     name: StreamName,
 ) -> Result<()> {
     tracing::debug!("{} plays {name}", visit.peer);
-    let mut feed = Feed::new(&visit.shared.hub, name);
+    let mut feed = visit.feed(name);
     let mut pings = interval_at(Instant::now() + PING_INTERVAL, PING_INTERVAL);
     pings.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut idle = true;
@@ -101,20 +100,12 @@ async fn write(
     connection: &mut Connection<impl Transport, Server>,
     batch: &[Arc<Entry>],
 ) -> io::Result<()> {
-    let stream_id = connection.session.stream_id();
-    if stream_id != FIRST_STREAM {
-        let link = connection.session.link();
-        for entry in batch {
-            let chunks = link.chunks(&entry.packet, stream_id);
-            link.output.extend_from_slice(&chunks);
-        }
-        return connection.flush().await;
-    }
+    let framing = connection.session.framing();
+    let framed: Vec<_> = batch.iter().map(|entry| framing.frame(&entry.packet)).collect();
+    let mut slices = Vec::with_capacity(2 * framed.len());
+    slices.extend(framed.iter().flat_map(Framed::slices).map(IoSlice::new));
+    // A reply that is half sent must be finished first.
     connection.flush().await?;
-    let link = connection.session.link();
-    let shared =
-        batch.iter().map(|e| e.chunks.get_or_init(|| link.chunks(&e.packet, FIRST_STREAM)));
-    let mut slices: Vec<_> = shared.map(|chunks| IoSlice::new(chunks)).collect();
     let mut unsent = &mut slices[..];
     while !unsent.is_empty() {
         let sent = connection.io.write_vectored(unsent).await?;

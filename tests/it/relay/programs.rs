@@ -86,7 +86,7 @@ fn publishing_at_twenty_times_real_time_is_relayed_whole_also_to_a_crowd() {
     let home = Home::new().start();
     let (hall, clip) = (home.camera("hall"), home.path("clip.flv"));
     succeeds(ffmpeg(&format!("{PATTERN} -t 30 -c:v libx264 -preset veryfast -c:a aac")).arg(&clip));
-    let players: Vec<_> = (0..20).map(|_| Peer::player(&hall.play_url)).collect();
+    let players: Vec<_> = (0..30).map(|_| Peer::player(&hall.play_url)).collect();
     succeeds(ffmpeg("-readrate 20 -i").arg(&clip).args([
         "-c",
         "copy",
