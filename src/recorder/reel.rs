@@ -11,8 +11,9 @@ use crate::media::{Packet, Payload};
 const LEAD: Duration = Duration::from_secs(10);
 /// What it shows after its last event.
 const TAIL: Duration = Duration::from_secs(15);
-/// An event is reported up to this long after it began, and still gets its whole lead.
-const LATENESS: Duration = Duration::from_secs(10);
+/// Faint whining is believed only once it has gone on. An event that is reported this long after it
+/// began still gets its whole lead.
+const LATENESS: Duration = Duration::from_secs(30);
 /// Events that keep coming make several clips, not one that outgrows memory.
 const MAX_LENGTH: Duration = Duration::from_secs(60);
 /// The same bound in bytes: a minute at 8 Mbit/s. A richer stream gets shorter clips.
@@ -156,6 +157,8 @@ mod tests {
         assert_eq!(film(&mut reel, 0..108, 1), []);
         reel.mark(at(101));
         assert_eq!(film(&mut reel, 108..200, 1), [(88, 116)]);
+        reel.mark(at(171));
+        assert_eq!(film(&mut reel, 200..300, 1), [(160, 200)]);
     }
 
     #[test]

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Spent;
 use super::record::{Minute, Record, Verdict};
+use crate::affect::EpisodeKind;
 use crate::store::history::EpisodeRecord;
 
 /// Bars any thinner could not be told apart on a phone.
@@ -44,7 +45,10 @@ pub(super) fn events(record: &Record) -> Vec<Event> {
     let event = |episode: &EpisodeRecord| {
         let (within, at) = (record.within(episode), episode.start);
         // Clips overlap. The best shows the most on both sides of the event.
-        let begun = &record.clips[..record.clips.partition_point(|clip| clip.start <= at)];
+        // A bout that was believed very late has a clip of only its later part.
+        let latest =
+            if matches!(episode.kind, EpisodeKind::Sound { .. }) { episode.end } else { at };
+        let begun = &record.clips[..record.clips.partition_point(|clip| clip.start <= latest)];
         let clip = begun
             .iter()
             .filter(|clip| at < clip.end && episode.camera.as_ref() == Some(&clip.camera))
@@ -55,7 +59,7 @@ pub(super) fn events(record: &Record) -> Vec<Event> {
             seconds: (within.end - within.start).round() as u32,
             correction: record.corrections.get(&episode.id).cloned(),
             clip: clip.map(|clip| clip.id),
-            clip_offset: clip.map(|clip| at.duration_since(clip.start).as_secs() as u32),
+            clip_offset: clip.map(|clip| at.duration_since(clip.start).as_secs().max(0) as u32),
         }
     };
     record.episodes.iter().map(event).collect()
