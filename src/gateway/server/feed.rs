@@ -15,11 +15,10 @@ use crate::hub::{Entry, Hub, Role, Start, StreamName, Subscription};
 /// More players than this, of all streams together, are a crowd. No household has as many screens.
 const MAX_UNGATHERED_PLAYERS: usize = 24;
 
-/// The most delay that gathering adds.
+/// How long a crowd's writes gather.
 const TICK: Duration = Duration::from_millis(90);
 
-/// Under a crowd, input gathers for this long too. Waking for each packet of many cameras, with
-/// cold caches, costs more than the packet does.
+/// Under a crowd, input gathers for this long too, so that many cameras' packets share a wake-up.
 const REST: Duration = Duration::from_millis(3);
 
 /// A stalled player holds on to the batch that it is being sent, beside its queue.

@@ -6,7 +6,8 @@ use barkline_fuzz::rtmp::{ChunkReader, Client, Error, Event, Message, Mode, Serv
 use bytes::{Buf, BytesMut};
 
 fn messages(bytes: &[u8], piece: usize) -> Vec<Result<Message, Error>> {
-    let (mut reader, mut input, mut messages) = (ChunkReader::default(), BytesMut::new(), Vec::new());
+    let (mut reader, mut input, mut messages) =
+        (ChunkReader::default(), BytesMut::new(), Vec::new());
     for piece in bytes.chunks(piece) {
         input.extend_from_slice(piece);
         let mut rest = &input[..];
