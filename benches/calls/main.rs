@@ -64,8 +64,9 @@ fn first_frame() -> bool {
 
 /// From the camera capturing each frame to a player in the other home decoding it.
 fn slow_link() -> bool {
-    let [ada, bo] = [(1, PHONE), (2, Format::SMALL)].map(|(number, format)| {
-        Host::public(number).run(|| {
+    let hosts = [1, 2].map(Host::public);
+    let [ada, bo] = [(&hosts[0], PHONE), (&hosts[1], Format::SMALL)].map(|(host, format)| {
+        host.run(|| {
             shell(SLOW_LINK);
             Room::open(
                 Room::home().config("friends.listen = '0.0.0.0:1936'"),
@@ -89,6 +90,10 @@ fn slow_link() -> bool {
     let prompt = report("behind the camera at 500 kbit/s", lags.collect(), LAG_TARGET);
     let fps = frames.len() as f32 / (frames[frames.len() - 1].1 - frames[0].1).as_secs_f32();
     println!("  {fps:.1} pictures a second; {} ms of sound missing (target 0)", gaps * 10);
+    for reason in ["slow-link", "silenced", "unchecked"] {
+        let series = format!("barkline_call_withheld_total{{reason=\"{reason}\"");
+        println!("  withheld as {reason}: {}", hosts[0].run(|| ada.home.metric(&series)));
+    }
     prompt && gaps == 0
 }
 
