@@ -43,7 +43,7 @@ impl<P: Clone> Mixer<P> {
         let (cushion_ms, live, gain) = match source {
             Source::Soothe => (200, false, 0.0),
             // On a slow link, sound waits this long behind a keyframe.
-            Source::Call => (450, true, 0.0),
+            Source::Call => (500, true, 0.0),
             // A fade would swallow the owner's first word.
             Source::Talk => (200, true, 1.0),
         };

@@ -20,9 +20,10 @@ const JUMP: i64 = 5 * SECOND;
 const MAX_PICTURES: usize = 128;
 
 /// A live source skips ahead when it has had this much more than its cushion for all of
-/// [`REVIEW`], so that one stall does not leave the rest of a call late.
+/// [`REVIEW`], so that one stall does not leave the rest of a call late. The review is longer
+/// than a call's keyframe interval, or it would give up room that the next keyframe needs.
 const SURPLUS: i64 = SECOND / 5;
-const REVIEW: i64 = 3 * SECOND;
+const REVIEW: i64 = 5 * SECOND;
 
 pub struct Playout<P> {
     /// How far behind the first arrival playing starts.
