@@ -8,7 +8,7 @@ use reqwest::blocking::Client;
 use rustix::process::{Pid, Signal};
 use serde_json::{Value, json};
 
-use crate::rig::{PATIENCE, Process, wait_for};
+use crate::rig::{PATIENCE, Process, is_in_namespace, wait_for};
 
 pub(super) struct Driver {
     client: Client,
@@ -19,7 +19,7 @@ pub(super) struct Driver {
 impl Driver {
     /// Chromium keeps all its files in `dir`.
     pub fn start(dir: &Path, mut flags: Vec<String>) -> Self {
-        assert!(super::namespace::is_isolated(), "a browser runs only inside `isolated`");
+        assert!(is_in_namespace(), "a browser runs only inside `isolated`");
         barkline::tls::install();
         let mut command = Command::new("chromedriver");
         command.arg("--port=0").env("HOME", dir).env("TMPDIR", dir).process_group(0);

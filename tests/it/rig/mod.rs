@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 pub use self::ffmpeg::{Decoded, decode, ffmpeg, publish, publish_pattern};
 pub use self::home::{Camera, Home};
-pub use self::namespace::in_namespace;
+pub use self::namespace::{in_namespace, is_in_namespace};
 pub use self::process::Process;
 
 /// Long enough for a busy two-core machine. A passing test never waits it out.

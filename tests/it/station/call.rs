@@ -16,17 +16,15 @@ use crate::rig::{Home, decode, eventually, publish};
 /// Twice the chime's level.
 const BARK: f32 = 0.16;
 
-/// A home with nobody in, and four seconds of its dog, which fidgets and barks once.
-fn staged(barks_at: f32) -> (Home, PathBuf) {
+/// A home with nobody in, and some seconds of its dog, which fidgets and barks once.
+fn staged(seconds: u32) -> (Home, PathBuf) {
     let home = Home::new().with_analysis().config("calls.apart = '0s'").start();
     home.run(&["away"]);
-    let (script, scene) = (home.path("scene.toml"), home.path("scene.mp4"));
-    let text = format!(
-        "seconds = 4\nsize = [320, 180]\nfps = 10\nsounds = [{{ clip = 'bark', at = {barks_at} }}]\n\
+    let script = format!(
+        "seconds = {seconds}\nsize = [320, 180]\nsounds = [{{ clip = 'bark', at = 1 }}]\n\
          actors = [{{ height = 0.45, acts = [{{ at = 0, does = 'fidget' }}] }}]"
     );
-    std::fs::write(&script, text).unwrap();
-    home.run(&["stage", script.to_str().unwrap(), scene.to_str().unwrap()]);
+    let scene = home.stage("dog.mp4", &script);
     (home, scene)
 }
 
@@ -39,7 +37,8 @@ fn a_station_and_an_ffmpeg_home_see_and_hear_each_other() {
         stock::path(library.cache_dir(), prop).unwrap();
     }
     isolated(|| {
-        let ((ada, adas_dog), (bo, bos_dog)) = (staged(0.5), staged(2.5));
+        // The same bark at the same pace would be taken for an echo of the other dog's.
+        let ((ada, adas_dog), (bo, bos_dog)) = (staged(3), staged(4));
         let invite = ada.json(&["friend", "invite", "--name", "Bo"]);
         bo.run(&["friend", "accept", invite["invite"].as_str().unwrap(), "--name", "Ada"]);
         let (bos_camera, bos_dog) = (bo.camera("Hall"), format!("-i {}", bos_dog.display()));
