@@ -36,5 +36,9 @@ const MILLISECONDS: ffmpeg_next::Rational = ffmpeg_next::Rational(1, 1000);
 /// their passwords.
 fn init() {
     static ONCE: Once = Once::new();
-    ONCE.call_once(|| ffmpeg_next::log::set_level(ffmpeg_next::log::Level::Quiet));
+    ONCE.call_once(|| {
+        // Without this its errors print as empty text.
+        ffmpeg_next::util::error::register_all();
+        ffmpeg_next::log::set_level(ffmpeg_next::log::Level::Quiet);
+    });
 }
