@@ -4,16 +4,22 @@
 //! trust than one missed bark. Once a dog is known to be calling, its fainter calls count as well.
 
 use crate::media::MediaTime;
-use crate::perception::Hearing;
+use crate::perception::{Hearing, Voice};
 
 use super::bouts::BOUT_GAP;
 
-/// One call with this score is believed. It was set on the training clips, for about two false bouts
-/// in an hour of unbroken household noise.
+/// One bark or growl with this score is believed. No household sound reached it in cross-validation.
 const SURE: f32 = 0.95;
 
-/// So are doubtful calls that add up to this many seconds: quiet whining goes on, and a hinge does not.
-const PERSISTENT_SECONDS: f32 = 8.0;
+/// The same for a howl or whine, which sirens and babies come closer to.
+const SURE_OF_A_CRY: f32 = 0.98;
+
+/// Doubtful calls are believed once their log-odds, times their seconds, add up to this: 11 seconds
+/// at a score of 0.8. Quiet whining goes on, and a hinge does not.
+const PERSISTENCE: f32 = 15.0;
+
+/// Stretches held at most, so that hours of sound that scores a bare 0.5 cannot fill memory.
+const MOST_HELD: usize = 240;
 
 /// What is held, with whatever its holder needs to have back.
 pub(super) struct Doubt<T> {
@@ -35,15 +41,23 @@ impl<T> Doubt<T> {
         if run.is_none() {
             self.held.clear();
         }
-        let (end, sure) = (hearing.end, hearing.calls.dog >= SURE);
+        let cry = matches!(hearing.calls.voice(), Some(Voice::Howl | Voice::Whine));
+        let sure = hearing.calls.dog >= if cry { SURE_OF_A_CRY } else { SURE };
+        let end = hearing.end;
+        if self.held.len() == MOST_HELD {
+            self.held.remove(0);
+        }
         self.held.push((tag, hearing));
-        let seconds: f32 =
-            self.held.iter().map(|(_, it)| it.end.since(it.start).as_secs_f32()).sum();
-        let believed =
-            sure || run.is_some_and(|(_, believed)| believed) || seconds >= PERSISTENT_SECONDS;
+        let believed = sure
+            || run.is_some_and(|(_, believed)| believed)
+            || self.held.iter().map(|(_, held)| evidence(held)).sum::<f32>() >= PERSISTENCE;
         self.latest = Some((end, believed));
         if believed { std::mem::take(&mut self.held) } else { Vec::new() }
     }
+}
+
+fn evidence(Hearing { start, end, calls, .. }: &Hearing) -> f32 {
+    (calls.dog / (1.0 - calls.dog)).ln() * end.since(*start).as_secs_f32()
 }
 
 #[cfg(test)]
@@ -72,7 +86,7 @@ mod tests {
 
     #[test]
     fn quiet_whining_is_believed_once_it_goes_on() {
-        assert!(believed((0..7).map(|call| (call * 4, 0.6))).is_empty());
-        assert_eq!(believed((0..9).map(|call| (call * 4, 0.6))).len(), 9);
+        assert!(believed((0..10).map(|call| (call * 4, 0.8))).is_empty());
+        assert_eq!(believed((0..12).map(|call| (call * 4, 0.8))).len(), 12);
     }
 }

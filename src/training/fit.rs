@@ -170,13 +170,18 @@ pub fn calibrate(head: &mut Head, held_out: &[&Example]) {
 }
 
 /// Keeps a sample of `examples` in `head`, as many for each label. An owner's corrections can only
-/// teach a head that has them.
+/// teach a head that has them. They come from the harder half, which a refit would lose first.
 pub fn anchor(head: &mut Head, examples: &[&Example]) {
-    let mut examples = examples.to_vec();
-    examples.shuffle(&mut Seeded::seed_from_u64(0));
+    let mut scores = logits(head, examples);
+    scores.iter_mut().for_each(|scores| softmax(scores.view_mut()));
     let labels = head.labels().len();
     for label in 0..labels {
-        for example in examples.iter().filter(|e| e.label == label).take(ANCHORS / labels) {
+        let mut own: Vec<_> =
+            examples.iter().zip(&scores).filter(|(e, _)| e.label == label).collect();
+        own.sort_by(|(_, a), (_, b)| a[label].total_cmp(&b[label]));
+        own.truncate((own.len() / 2).max(ANCHORS / labels));
+        own.shuffle(&mut Seeded::seed_from_u64(0));
+        for (example, _) in own.into_iter().take(ANCHORS / labels) {
             head.add_anchor(label, &example.features);
         }
     }

@@ -8,14 +8,17 @@ use serde::{Deserialize, Serialize};
 use super::fit::{self, Example, Recipe};
 use crate::perception::models::Head;
 
-/// Learning rates, from bold to cautious, for a head with one feature. Each feature's weight moves
+/// Learning rates, from cautious to bold, for a head with one feature. Each feature's weight moves
 /// as far as any other's, so the rate is divided by their number.
-const RATES: [f32; 3] = [0.4, 0.12, 0.04];
+const RATES: [f32; 3] = [0.04, 0.12, 0.4];
 const EPOCHS: usize = 16;
+
+/// Once a head agrees with this share of the corrections, a bolder rate would only forget more.
+const ENOUGH: f32 = 0.8;
 
 /// The share of its anchors that a head may newly get wrong, and then only if it gains as many
 /// corrections. Without a limit, many corrections of one kind could buy a head that hears no dog.
-const FORGETTING: f32 = 0.01;
+const FORGETTING: f32 = 0.02;
 
 /// What came of refitting one head.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,6 +51,7 @@ pub fn refit(shipped: &Head, current: &Head, taught: &[Example]) -> (Option<Head
     if anchors.is_empty() || before == taught.len() {
         return (None, scores);
     }
+    let mut better = None;
     for rate in RATES {
         let rate = rate / start.inputs() as f32;
         let recipe = Recipe {
@@ -60,18 +64,21 @@ pub fn refit(shipped: &Head, current: &Head, taught: &[Example]) -> (Option<Head
         };
         let learn = |examples: &[&Example]| fit::resume(start.clone(), examples, &recipe);
         let (known, unseen) = trials(&start, &anchors, &taught, learn);
-        scores.known = known;
-        let forgets =
-            known.before.saturating_sub(known.after) as f32 > FORGETTING * known.of as f32;
-        if forgets || known.after + unseen.after < known.before + unseen.before {
+        let lost = known.before.saturating_sub(known.after);
+        if lost as f32 > FORGETTING * known.of as f32 || unseen.after < unseen.before {
             continue;
         }
         // Judged as it will be loaded, rounded by its file.
         let head = Head::from_bytes(&learn(&[&anchors[..], &taught].concat()).to_bytes()).ok();
-        scores.taught.after = head.as_ref().map_or(0, |head| right(head, &taught));
-        return (head.filter(|_| scores.taught.after > before), scores);
+        let after = head.as_ref().map_or(0, |head| right(head, &taught));
+        if after > scores.taught.after && after >= before + lost {
+            (better, scores) = (head, Scores { taught: Tally { after, ..unchanged }, known });
+            if after as f32 >= ENOUGH * taught.len() as f32 {
+                break;
+            }
+        }
     }
-    (None, scores)
+    (better, scores)
 }
 
 /// Numbers the groups from 0, so that they fall evenly into the halves, and weighs the examples so
@@ -151,7 +158,7 @@ mod tests {
     }
 
     #[test]
-    fn a_homes_own_sound_is_learnt_once() {
+    fn a_homes_own_sound_is_learnt() {
         let (shipped, [squeaks, later]) =
             (shipped(), [3, 4].map(|seed| cloud([1.0, 4.0], OTHER, 12, seed)));
         let later: Vec<_> = later.iter().collect();
@@ -159,8 +166,9 @@ mod tests {
 
         let (head, scores) = refit(&shipped, &shipped, &squeaks);
         let head = head.unwrap();
-        assert_eq!((right(&head, &later), scores.known.after), (12, scores.known.before));
-        assert!(refit(&shipped, &head, &squeaks).0.is_none());
+        assert_eq!(scores.known.after, scores.known.before);
+        assert!(right(&head, &later) > 8);
+        assert_eq!(scores.taught.before, 0);
     }
 
     #[test]
