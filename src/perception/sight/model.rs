@@ -81,13 +81,13 @@ impl SightModel {
         Finder { lens: self.lens.clone(), patch_head: self.patches.get() }
     }
 
-    /// That an animal is a dog, or that a person is one.
-    pub(super) fn confidence(&self, kind: Kind, features: &[f32]) -> Result<f32> {
+    /// The scores of [`DOG`] for an animal, and of [`PERSON`] for a person.
+    pub(super) fn identify(&self, kind: Kind, features: &[f32]) -> Result<Vec<f32>> {
         let head = match kind {
             Kind::Animal => &self.dog,
             Kind::Person => &self.person,
         };
-        Ok(head.get().scores(features)?[0])
+        head.get().scores(features)
     }
 
     pub(super) fn bearing(&self, features: &[f32]) -> Result<Bearing> {

@@ -30,12 +30,18 @@ impl Path {
         }
     }
 
-    /// In pixels a second.
+    /// In pixels a second along the way, so that a turn does not count as a stop.
     pub fn speed(&self) -> f32 {
-        let Some(&(now, [x, y])) = self.points.back() else { return 0.0 };
-        let earlier = self.points.iter().rev().find(|(then, _)| now.since(*then) >= STRIDE);
-        earlier
-            .map_or(0.0, |&(then, [x0, y0])| (x - x0).hypot(y - y0) / now.since(then).as_secs_f32())
+        let (mut distance, mut time) = (0.0, Duration::ZERO);
+        let backwards = self.points.iter().rev();
+        for (&(now, [x, y]), &(then, [x0, y0])) in backwards.clone().zip(backwards.skip(1)) {
+            distance += (x - x0).hypot(y - y0);
+            time += now.since(then);
+            if time >= STRIDE {
+                break;
+            }
+        }
+        distance / time.as_secs_f32().max(f32::EPSILON)
     }
 
     /// Whether a dog `body` pixels long is walking to and fro over the same ground.
@@ -102,7 +108,7 @@ mod tests {
     }
 
     #[test]
-    fn speed_is_in_pixels_a_second() {
-        assert!((walk(4, |t| 80.0 * t).speed() - 80.0).abs() < 0.1);
+    fn speed_is_in_pixels_a_second_through_a_turn() {
+        assert!((walk(4, |t| 80.0 * (t - 3.25).abs()).speed() - 80.0).abs() < 0.1);
     }
 }

@@ -39,6 +39,8 @@ const FULL_SEARCH: Duration = Duration::from_secs(5 * 60);
 
 /// Every picture is wanted for this long after the last movement: dogs pause.
 const LINGER: Duration = Duration::from_secs(3);
+/// How long a cat is taken to be about after it was last seen.
+const CAT_MEMORY: Duration = Duration::from_secs(60 * 60);
 /// Tracks kept, the least believed going first, so that a crowd cannot take ever more looks.
 const MAX_TRACKS: usize = 10;
 
@@ -62,6 +64,7 @@ pub(super) struct Scene {
     proposals: Vec<Area>,
     /// The bounds of what has happened, unexplained, since the last sweep.
     unswept: Option<Area>,
+    cat_seen_at: Option<MediaTime>,
     moved_at: Option<MediaTime>,
     proposed_at: Option<MediaTime>,
     overviewed_at: Option<MediaTime>,
@@ -203,6 +206,19 @@ impl Scene {
 
     /// Gives each finding to the track that it continues, or to a new one.
     fn absorb(&mut self, mut due: Vec<Track>, mut findings: Vec<Finding>, now: MediaTime) {
+        let cat_about = !is_due(self.cat_seen_at, CAT_MEMORY, now);
+        // A person in the very place and shape of a dog is that dog, seen badly.
+        let dogs: Vec<_> = self
+            .tracks
+            .iter()
+            .chain(&due)
+            .filter(|track| track.is_dog())
+            .map(|dog| dog.area)
+            .collect();
+        findings.retain(|finding| {
+            finding.kind == Kind::Animal
+                || dogs.iter().all(|&dog| finding.area.likeness(dog) < PART_OF)
+        });
         due.sort_by(|a, b| b.belief.total_cmp(&a.belief));
         let mut found: Vec<_> =
             due.iter().map(|track| take_nearest(&mut findings, track)).collect();
@@ -216,15 +232,15 @@ impl Scene {
             if finding.is_none() && track.is_dog() {
                 self.unswept = Some(Area::WHOLE);
             }
-            track.update(finding, now);
+            track.update(finding, cat_about, now);
             self.tracks.push(track);
         }
         for track in &mut self.tracks {
             if let Some(finding) = take_nearest(&mut findings, track) {
-                track.update(Some(finding), now);
+                track.update(Some(finding), cat_about, now);
             }
         }
-        self.tracks.extend(findings.into_iter().map(|finding| Track::new(finding, now)));
+        self.tracks.extend(findings.into_iter().map(|finding| Track::new(finding, cat_about, now)));
         self.tracks.sort_by(|a, b| b.belief.total_cmp(&a.belief));
         for track in std::mem::take(&mut self.tracks) {
             let repeats =
@@ -235,6 +251,9 @@ impl Scene {
             {
                 self.tracks.push(track);
             }
+        }
+        if self.tracks.iter().any(Track::is_cat) {
+            self.cat_seen_at = Some(now);
         }
     }
 

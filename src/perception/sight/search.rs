@@ -22,6 +22,7 @@ pub(super) struct Finding {
     pub area: Area,
     /// That an animal is a dog, or that a person is one.
     pub confidence: f32,
+    pub is_cat: bool,
     pub features: Features,
 }
 
@@ -88,14 +89,15 @@ impl<'a> Search<'a> {
         let (map, blob) = self.finder.frame(self.picture, kind, focus)?;
         if let Some(blob) = blob.filter(|blob| blob.is_likely() && self.is_new(blob)) {
             let features = Features::from(map.features(&blob));
-            let confidence = self.model.confidence(kind, &features)?;
+            let scores = self.model.identify(kind, &features)?;
+            let (confidence, is_cat) = (scores[0], kind == Kind::Animal && scores[1] >= 0.5);
             // What was taken for a subject of its own may turn out to be this one's tail.
             self.findings.retain(|part| {
                 part.kind != kind
                     || part.area.share_in(blob.area) < PART_OF
                     || part.confidence > confidence
             });
-            self.findings.push(Finding { kind, area: blob.area, confidence, features });
+            self.findings.push(Finding { kind, area: blob.area, confidence, is_cat, features });
             self.settle(kind, blob.area);
         }
         Ok(map)

@@ -18,6 +18,11 @@ const TRUST: f32 = 0.4;
 /// Belief after a first look, over that look's confidence. Only a near-certain look is believed
 /// alone, since over hours of looks at a cat a few will say dog.
 const FIRST_TRUST: f32 = 0.515;
+/// The odds that a look must give before it speaks for a new dog, where a cat has lately been seen:
+/// a blurred cat is often a fair likeness of a dog. A dog that is already believed needs no more than before.
+const ODDS_NEAR_CAT: f32 = 9.0;
+/// The same for a new person, always. Blurred furniture and fur get up to about this.
+const ODDS_FOR_PERSON: f32 = 3.0;
 /// A track whose last look is further than this from belief is looked at again, moved or not.
 const UNSETTLED: f32 = 0.15;
 /// Looks in a row that find nothing before a track is dropped.
@@ -34,11 +39,15 @@ const READING: Duration = Duration::from_secs(2);
 
 /// The share of its area that must change for a subject to have stirred.
 const STIRRED: f32 = 0.02;
+/// A smaller share is an edge that the encoder redrew, not even a twitch.
+const TWITCHED: f32 = 0.008;
+/// A change that is this many times a subject's size is not its doing, and does not tell where it went.
+const MAX_WAKE: f32 = 3.5;
 /// The share at which its whole body has moved, and not a head or a tail.
 const SHIFTED: f32 = 0.15;
 /// Movement for a body that has changed all over, and for each body length a second.
-const MOVEMENT_PER_SHARE: f32 = 0.7;
-const MOVEMENT_PER_SPEED: f32 = 0.15;
+const MOVEMENT_PER_SHARE: f32 = 0.6;
+const MOVEMENT_PER_SPEED: f32 = 0.22;
 
 /// Shut eyes are a blink or a squint until the dog has been still this long.
 const ASLEEP_AFTER: Duration = Duration::from_secs(10);
@@ -58,6 +67,8 @@ pub(super) struct Track {
     pub belief: f32,
     /// The last look's confidence alone.
     pub verdict: f32,
+    /// The last look showed a cat.
+    looked_like_cat: bool,
     misses: u8,
     found_at: MediaTime,
     looked_at: MediaTime,
@@ -79,12 +90,14 @@ struct Reading {
 }
 
 impl Track {
-    pub fn new(finding: Finding, now: MediaTime) -> Self {
+    pub fn new(finding: Finding, cat_about: bool, now: MediaTime) -> Self {
+        let verdict = doubted(&finding, cat_about);
         Self {
             kind: finding.kind,
             area: finding.area,
-            belief: FIRST_TRUST * finding.confidence,
-            verdict: finding.confidence,
+            belief: FIRST_TRUST * verdict,
+            verdict,
+            looked_like_cat: finding.is_cat,
             misses: 0,
             found_at: now,
             looked_at: now,
@@ -100,11 +113,14 @@ impl Track {
     /// Measures its movement in `change`, and goes along with it until the next look.
     pub fn follow(&mut self, change: &Change, size: (u32, u32), now: MediaTime) {
         // What changes everywhere is the camera or the light.
-        let share = (change.share(self.area) - change.share_outside(self.area)).max(0.0);
+        let share = change.share(self.area) - change.share_outside(self.area);
+        let share = if share >= TWITCHED { share } else { 0.0 };
         let shifted = share >= SHIFTED;
-        if let Some(moved) = change.around(self.area).filter(|_| shifted) {
+        let wake =
+            change.around(self.area).filter(|wake| wake.size() <= MAX_WAKE * self.area.size());
+        if let Some(moved) = wake.filter(|_| shifted) {
             // The change spans the old place and the new: the subject is at the end that it reached.
-            let moved = moved.intersection(self.area.scaled(3.0));
+
             let shift = |low: f32, high: f32| low.min(0.0) + high.max(0.0);
             let (x, y) = self.area.centre();
             let x = x + shift(moved.x0 - self.area.x0, moved.x1 - self.area.x1);
@@ -132,12 +148,19 @@ impl Track {
     }
 
     pub fn is_unsettled(&self) -> bool {
-        self.misses > 0 || (self.verdict - self.belief).abs() > UNSETTLED
+        self.misses > 0
+            || (self.verdict - self.belief).abs() > UNSETTLED
+            || (self.verdict >= 0.5) != (self.belief >= 0.5)
     }
 
     /// Takes the result of a look.
-    pub fn update(&mut self, finding: Option<Finding>, now: MediaTime) {
-        self.verdict = finding.as_ref().map_or(0.0, |finding| finding.confidence);
+    pub fn update(&mut self, finding: Option<Finding>, cat_about: bool, now: MediaTime) {
+        self.verdict = match &finding {
+            Some(finding) if self.belief >= 0.5 => finding.confidence,
+            Some(finding) => doubted(finding, cat_about),
+            None => 0.0,
+        };
+        self.looked_like_cat = finding.as_ref().is_some_and(|finding| finding.is_cat);
         self.belief += TRUST * (self.verdict - self.belief);
         (self.looked_at, self.unrest) = (now, 0.0);
         match finding {
@@ -154,6 +177,10 @@ impl Track {
 
     pub fn is_dog(&self) -> bool {
         self.kind == Kind::Animal && self.belief >= 0.5
+    }
+
+    pub fn is_cat(&self) -> bool {
+        self.looked_like_cat && !self.is_dog()
     }
 
     /// With `at_once`, one look is enough.
@@ -209,5 +236,80 @@ impl Track {
     fn length(&self, size: (u32, u32)) -> f32 {
         let (width, height) = self.area.pixels(size);
         width.max(height)
+    }
+}
+
+/// The confidence of a finding that would be news, which must be surer than one that is expected.
+fn doubted(finding: &Finding, cat_about: bool) -> f32 {
+    let odds = match finding.kind {
+        Kind::Person => ODDS_FOR_PERSON,
+        Kind::Animal if cat_about => ODDS_NEAR_CAT,
+        Kind::Animal => return finding.confidence,
+    };
+    finding.confidence / (finding.confidence + odds * (1.0 - finding.confidence))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::motion::tests::room;
+    use super::*;
+
+    const AREA: Area = Area { x0: 0.4, y0: 0.5, x1: 0.6, y1: 0.8 };
+    const SIZE: (u32, u32) = (1280, 720);
+
+    /// A track after looks with these confidences, all at time zero.
+    fn after(kind: Kind, cat_about: bool, looks: &[f32]) -> Track {
+        let finding = |confidence| Finding {
+            kind,
+            area: AREA,
+            confidence,
+            is_cat: false,
+            features: [].into(),
+        };
+        let mut track = Track::new(finding(looks[0]), cat_about, MediaTime::ZERO);
+        looks[1..]
+            .iter()
+            .for_each(|&look| track.update(Some(finding(look)), cat_about, MediaTime::ZERO));
+        track
+    }
+
+    fn stir(track: &mut Track, now: MediaTime) {
+        let twitched = room(1, 1.0, |at| AREA.scaled(0.3).holds(at).then_some(10));
+        track.follow(&twitched.since(&room(1, 1.0, |_| None), &[]), SIZE, now);
+    }
+
+    #[test]
+    fn one_odd_look_neither_makes_nor_loses_a_dog() {
+        assert!(!after(Kind::Animal, false, &[0.1, 0.1, 0.99]).is_dog());
+        assert!(after(Kind::Animal, false, &[0.99, 0.99, 0.99, 0.99, 0.1]).is_dog());
+    }
+
+    #[test]
+    fn a_fair_likeness_is_looked_at_until_it_is_a_dog_unless_a_cat_is_about() {
+        assert!(after(Kind::Animal, false, &[0.6; 3]).is_unsettled());
+        assert!(after(Kind::Animal, false, &[0.6; 4]).is_dog());
+        assert!(!after(Kind::Animal, true, &[0.85; 20]).is_dog());
+        assert!(after(Kind::Animal, true, &[0.99, 0.99, 0.7, 0.7, 0.7]).is_dog());
+    }
+
+    #[test]
+    fn a_person_who_never_stirs_becomes_a_portrait() {
+        let (mut track, later) =
+            (after(Kind::Person, false, &[0.99; 2]), MediaTime::ZERO + PORTRAIT_AFTER);
+        assert!(track.is_person(false, MediaTime::ZERO) && !track.is_person(false, later));
+        stir(&mut track, MediaTime::from_secs(1.0));
+        assert!(track.is_person(false, later));
+    }
+
+    #[test]
+    fn a_still_dog_with_shut_eyes_has_no_expression_until_it_stirs() {
+        let (mut track, later) =
+            (after(Kind::Animal, false, &[0.99]), MediaTime::ZERO + ASLEEP_AFTER);
+        track.reading.face =
+            Some(Face { expression: [0.25; 4].into(), eyes_shut: true, votes: Vec::new() });
+        assert!(track.dog(SIZE, MediaTime::ZERO).expression.is_some());
+        assert!(track.dog(SIZE, later).expression.is_none());
+        stir(&mut track, later);
+        assert!(track.dog(SIZE, later).expression.is_some());
     }
 }

@@ -122,3 +122,19 @@ pub fn filmed(mut canvas: Canvas, rng: &mut Seeded) -> Result<Picture> {
     let soft = Canvas::covered(&canvas.picture(), Area::WHOLE, soft.into())?;
     Ok(Canvas::covered(&soft.picture(), Area::WHOLE, size)?.picture())
 }
+
+/// The canvas smeared along a random line of up to that many pixels, as by a quick movement.
+pub fn smeared(canvas: &Canvas, reach: f32, rng: &mut Seeded) -> Canvas {
+    const EXPOSURES: u8 = 5;
+    let mut step = |side: u32| rng.random_range(-reach..reach) / f32::from(EXPOSURES) / side as f32;
+    let (right, down) = (step(canvas.size.0), step(canvas.size.1) / 2.0);
+    let (mut smeared, sharp) = (canvas.clone(), canvas.sprite());
+    for exposure in 2..=EXPOSURES {
+        // The nth exposure at an opacity of 1/n leaves them all weighing the same.
+        let mut faint = sharp.lit(f32::from(exposure).recip());
+        faint.pixels.iter_mut().for_each(|pixel| pixel[3] = u8::MAX / exposure);
+        let steps = f32::from(exposure - 1);
+        smeared.stand(&faint, (0.5 + steps * right, 1.0 + steps * down), false);
+    }
+    smeared
+}

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use rand::{RngExt, SeedableRng};
 
-use super::collage::{Figure, Wardrobe, filmed, somewhere};
+use super::collage::{Figure, Wardrobe, filmed, smeared, somewhere};
 use super::photos::{Boxed, Photo, Set};
 use super::views::{area, numbers};
 use crate::codec::Picture;
@@ -18,9 +18,15 @@ use crate::stage::{Canvas, Role};
 use crate::training::Workshop;
 use crate::training::fit::{Example, Recipe, Seeded, anchor, fit_calibrated, hash};
 
-/// Collages for each kind of figure.
-const COLLAGES: [(Option<Role>, usize); 4] =
-    [(Some(Role::Dog), 1100), (Some(Role::Cat), 900), (Some(Role::Person), 450), (None, 250)];
+/// Collages for each kind of figure: at rest, and smeared by movement.
+const COLLAGES: [(Option<Role>, usize, usize); 4] = [
+    (Some(Role::Dog), 1100, 350),
+    (Some(Role::Cat), 900, 350),
+    (Some(Role::Person), 450, 100),
+    (None, 250, 100),
+];
+/// The longest smear, over the length of what moved.
+const SMEAR: f32 = 0.1;
 /// Parts of each empty room that are searched for something to be mistaken about.
 const DECOYS: usize = 3;
 /// A boxed subject with fewer pixels along its longer side is left out.
@@ -37,13 +43,17 @@ pub struct Taught {
 
 enum Source<'a> {
     Whole,
+    /// The whole photo, small and smeared. Without these only dogs would come poorly filmed in
+    /// their own surroundings, and any blurred animal would be a dog.
+    Blurred,
     /// As it is, or as a cheap camera far away would show it.
     Boxed(&'a Boxed, bool),
     /// A part of a person, such as the legs alone.
     Limb(&'a Boxed),
     /// Whatever in a part of an empty room is most like that kind.
     Decoy(Kind),
-    Collage(&'a Figure<'a>),
+    /// At rest, or smeared.
+    Collage(&'a Figure<'a>, bool),
 }
 
 struct Crop<'a> {
@@ -86,6 +96,7 @@ pub fn train(
             ..Example::new(seen.features.to_vec(), label, &crop.photo.path)
         };
         let [animal, human] = [&record[..2], &record[2..]].map(Seen::from_record);
+
         if let Some(animal) = animal {
             // Close-ups of dogs outnumber all else, and are the easiest.
             let close_up = matches!(crop.source, Source::Whole) && crop.role() == Some(Role::Dog);
@@ -136,6 +147,14 @@ fn plan<'a>(photos: &'a [Photo], wardrobe: &'a Wardrobe) -> Result<Vec<Crop<'a>>
         if photo.is_empty() {
             sources.extend((0..DECOYS).flat_map(|_| Kind::ALL).map(Source::Decoy));
         }
+        let blurred = match photo.set {
+            Set::Cats => 2,
+            Set::Expression => {
+                usize::from(photo.is_miscellany() || hash(&photo.path).is_multiple_of(5))
+            }
+            _ => 0,
+        };
+        sources.extend((0..blurred).map(|_| Source::Blurred));
         let named = sources.into_iter().enumerate();
         crops.extend(named.map(|(number, source)| Crop {
             photo,
@@ -143,13 +162,13 @@ fn plan<'a>(photos: &'a [Photo], wardrobe: &'a Wardrobe) -> Result<Vec<Crop<'a>>
             name: format!("{} {number}", photo.path),
         }));
     }
-    for (role, count) in COLLAGES {
+    for (role, still, moving) in COLLAGES {
         let rng = &mut Seeded::seed_from_u64(1);
-        for number in 0..count {
+        for number in 0..still + moving {
             let figure = wardrobe.pick(role, rng)?;
             crops.push(Crop {
                 photo: figure.photo,
-                source: Source::Collage(figure),
+                source: Source::Collage(figure, number >= still),
                 name: format!("{role:?} {number}"),
             });
         }
@@ -161,11 +180,11 @@ impl Crop<'_> {
     /// What the crop is of, if that is known to be a dog, a cat or a person.
     fn role(&self) -> Option<Role> {
         match self.source {
-            Source::Whole if self.photo.set == Set::Cats => Some(Role::Cat),
-            Source::Whole => self.photo.expression().map(|_| Role::Dog),
+            Source::Whole | Source::Blurred if self.photo.set == Set::Cats => Some(Role::Cat),
+            Source::Whole | Source::Blurred => self.photo.expression().map(|_| Role::Dog),
             Source::Boxed(boxed, _) | Source::Limb(boxed) => boxed.role,
             Source::Decoy(_) => None,
-            Source::Collage(figure) => figure.role,
+            Source::Collage(figure, _) => figure.role,
         }
     }
 
@@ -178,7 +197,7 @@ impl Crop<'_> {
             Some(Role::Cat) => seen.likely.then_some(1),
             // A person in a collage may have a dog beside them.
             Some(Role::Person)
-                if matches!(self.source, Source::Collage(_)) && self.has_company() =>
+                if matches!(self.source, Source::Collage(..)) && self.has_company() =>
             {
                 None
             }
@@ -193,8 +212,8 @@ impl Crop<'_> {
         match (&self.source, self.role()) {
             (_, Some(Role::Person)) => seen.likely.then_some(true),
             (Source::Decoy(_), _) => Some(false),
-            (Source::Collage(_), _) if self.has_company() => None,
-            (Source::Collage(_), Some(_)) => Some(false),
+            (Source::Collage(..), _) if self.has_company() => None,
+            (Source::Collage(..), Some(_)) => Some(false),
             (Source::Whole, None) if plain && seen.strength >= 0.85 && seen.share >= 0.15 => {
                 Some(true)
             }
@@ -205,9 +224,9 @@ impl Crop<'_> {
 
     fn posture(&self) -> Option<usize> {
         match self.source {
-            Source::Whole => self.photo.posture(None),
+            Source::Whole | Source::Blurred => self.photo.posture(None),
             Source::Boxed(boxed, _) => self.photo.posture(Some(boxed)),
-            Source::Collage(figure) => figure.posture,
+            Source::Collage(figure, _) => figure.posture,
             Source::Limb(_) | Source::Decoy(_) => None,
         }
     }
@@ -250,37 +269,36 @@ impl Crop<'_> {
 
     fn compose(&self, finder: &Finder, wardrobe: &Wardrobe, kind: Kind) -> Result<(Picture, Area)> {
         let rng = &mut Seeded::seed_from_u64(hash(&self.name));
-        // The whole photo, shrunk by that factor.
-        let refilmed = |picture: &Picture, scale: f32, rng: &mut Seeded| {
+        let shrunk = |picture: &Picture, scale: f32| {
             let size = [picture.size().0, picture.size().1]
                 .map(|side| (side as f32 * scale.min(1.0)) as u32 + 1);
-            filmed(Canvas::covered(picture, Area::WHOLE, size.into())?, rng)
+            Canvas::covered(picture, Area::WHOLE, size.into())
         };
         Ok(match self.source {
             Source::Whole => (self.photo.read()?, Area::WHOLE),
+            Source::Blurred => {
+                let (picture, length) = (self.photo.read()?, rng.random_range(MIN_PIXELS..130.0));
+                let small =
+                    shrunk(&picture, length / picture.size().0.max(picture.size().1) as f32)?;
+                (filmed(smeared(&small, SMEAR * length, rng), rng)?, Area::WHOLE)
+            }
             Source::Boxed(boxed, false) => (self.photo.read()?, boxed.area),
             Source::Boxed(boxed, true) => {
                 let picture = self.photo.read()?;
                 let (width, height) = boxed.area.pixels(picture.size());
-                (
-                    refilmed(
-                        &picture,
-                        rng.random_range(MIN_PIXELS..150.0) / width.max(height),
-                        rng,
-                    )?,
-                    boxed.area,
-                )
+                let scale = rng.random_range(MIN_PIXELS..150.0) / width.max(height);
+                (filmed(shrunk(&picture, scale)?, rng)?, boxed.area)
             }
             Source::Limb(boxed) => {
                 let (picture, part) = (self.photo.read()?, boxed.area.part(somewhere(rng)));
                 (filmed(Canvas::covered(&picture, part, (160, 160))?, rng)?, Area::WHOLE)
             }
             Source::Decoy(_) => {
-                let picture = refilmed(&self.photo.read()?, 1.0, rng)?;
+                let picture = filmed(shrunk(&self.photo.read()?, 1.0)?, rng)?;
                 let map = finder.map(&picture, somewhere(rng), Detail::Glance)?;
                 (picture, map.likeliest(kind, Area::WHOLE).map_or(Area::WHOLE, |blob| blob.area))
             }
-            Source::Collage(figure) => {
+            Source::Collage(figure, moving) => {
                 let length = rng.random_range(MIN_PIXELS..190.0);
                 let mut canvas = wardrobe.backdrop((2.2 * length) as u32, rng)?;
                 if self.has_company() {
@@ -294,6 +312,9 @@ impl Crop<'_> {
                     );
                 }
                 let area = canvas.stand(&figure.sprite(length, rng)?, (0.5, 0.72), rng.random());
+                if moving {
+                    canvas = smeared(&canvas, SMEAR * length, rng);
+                }
                 (filmed(canvas, rng)?, area.scaled(rng.random_range(0.95..1.35)))
             }
         })

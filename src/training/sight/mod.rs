@@ -2,6 +2,7 @@
 
 mod collage;
 mod crops;
+mod lessons;
 mod patches;
 mod photos;
 mod reading;
@@ -40,11 +41,8 @@ pub fn evaluate(workshop: &Workshop, report: &mut Report) -> Result<Vec<(String,
     let model = Arc::new(SightModel::load(&workshop.library)?);
     let (_, photos) = photos::load(workshop)?;
     let looks = stills::evaluate(workshop, &model, &photos, report)?;
-    staged::evaluate(
-        workshop,
-        &model,
-        &Wardrobe::cut(workshop, &model.finder(), &photos)?,
-        report,
-    )?;
+    let wardrobe = Wardrobe::cut(workshop, &model.finder(), &photos)?;
+    staged::evaluate(workshop, &model, &wardrobe, report)?;
+    lessons::evaluate(workshop, &model, &wardrobe, report)?;
     Ok(looks)
 }

@@ -16,13 +16,13 @@ use crate::training::fit::Seeded;
 use crate::training::report::{Confusion, Report, Row};
 
 const SECONDS: f32 = 10.0;
-/// [`Eyes`] looks at four pictures a second at most, so more would only cost time.
-const FPS: u32 = 4;
+/// The models look once a second at most, and encoding more pictures would only cost time.
+const FPS: u32 = 2;
 /// The hardest size that is promised, as a share of the picture's height.
 const PET_HEIGHT: f32 = 0.12;
 const PERSON_HEIGHT: f32 = 0.4;
 
-/// What was reported at any time in a scene.
+/// What was reported in a scene, which ends early if its figure is reported as a dog.
 #[derive(Clone, Copy, Default)]
 struct Outcome {
     dog: bool,
@@ -122,7 +122,7 @@ fn stage(
         fps: FPS,
         // As many bits for each picture as a phone spends at 30 a second, and then some for the
         // larger steps between them.
-        bitrate: Some(600),
+        bitrate: Some(400),
         room: "room".into(),
         actors: actor.into_iter().collect(),
         lights: vec![Light { at: 0.0, level: rng.random_range(0.4..1.0), over: 0.0 }],
@@ -143,10 +143,13 @@ fn watch(model: &Arc<SightModel>, stage: &Stage) -> Result<Outcome> {
             outcome.found |= sight.dogs.iter().any(|dog| placed(dog.area.centre()));
             outcome.person |= sight.person;
         }
+        outcome.found
     };
     for packet in stage.packets()? {
-        if let Some(coded) = unpacker.unpack(&packet?).filter(|coded| coded.is_video()) {
-            note(eyes.push(&coded)?);
+        if let Some(coded) = unpacker.unpack(&packet?).filter(|coded| coded.is_video())
+            && note(eyes.push(&coded)?)
+        {
+            break;
         }
     }
     note(eyes.finish()?);
