@@ -30,6 +30,7 @@ pub mod store;
 // Services of a running household.
 pub mod friends;
 pub mod gateway;
+pub mod health;
 pub mod notify;
 pub mod screen;
 pub mod watch;

@@ -41,6 +41,8 @@ pub struct Affect {
     /// The episode of `mood`, from the first step on.
     episode: Option<Episode>,
     reading: Option<Expression>,
+    /// Why the dog counts as sick whatever it is doing.
+    ailing: Option<String>,
     minute: Minute,
     events: Vec<Event>,
 }
@@ -56,6 +58,7 @@ impl Affect {
             reason: rules::NO_STREAM.into(),
             episode: None,
             reading: None,
+            ailing: None,
             minute: Minute::default(),
             events: Vec::new(),
         }
@@ -63,6 +66,16 @@ impl Affect {
 
     pub fn set_live(&mut self, camera: &Arc<str>, live: bool) {
         self.views.set_live(camera, live);
+    }
+
+    /// Makes a dog that is in view `sick` for this reason, unless it is distressed or angry.
+    pub fn set_ailing(&mut self, reason: Option<String>) {
+        self.ailing = reason;
+    }
+
+    /// Whether the mood is `sick` for the reason given to [`Self::set_ailing`] alone.
+    pub fn is_ailing(&self) -> bool {
+        self.mood == Mood::Sick && self.rules.is_ailing()
     }
 
     /// Every camera's times must be on the one timeline that [`Self::step`] follows.
@@ -88,6 +101,7 @@ impl Affect {
             look,
             reading: self.reading,
             bout: self.voice.bout(),
+            ailing: self.ailing.as_deref(),
         };
         let (mood, reason) = self.rules.step(&moment, self.mood);
 

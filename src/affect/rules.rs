@@ -44,6 +44,7 @@ pub(super) struct Moment<'a> {
     pub look: Option<Expression>,
     pub reading: Option<Expression>,
     pub bout: Option<(Voice, Duration)>,
+    pub ailing: Option<&'a str>,
 }
 
 impl Moment<'_> {
@@ -67,6 +68,7 @@ pub(super) struct Rules {
     angry: Angry,
     bored: Bored,
     playing: Tally,
+    ailing: bool,
 }
 
 impl Rules {
@@ -77,6 +79,7 @@ impl Rules {
             angry: Angry::over(settings.angry_window),
             bored: Bored::new(settings),
             playing: Tally::over(PLAY_WINDOW),
+            ailing: false,
         }
     }
 
@@ -95,16 +98,26 @@ impl Rules {
     /// The first mood that holds, and why.
     pub fn step(&mut self, moment: &Moment<'_>, current: Mood) -> (Mood, String) {
         let ease = |mood: Mood| if mood == current { HOLD } else { 1.0 };
+        let sick = self.sick.step(moment, if self.ailing { 1.0 } else { ease(Mood::Sick) });
+        self.ailing = sick.is_none() && moment.ailing.is_some();
+        let in_view = relaxed(moment);
         let verdicts = [
-            (Mood::Sick, self.sick.step(moment, ease(Mood::Sick))),
+            (Mood::Sick, sick),
             (Mood::Distressed, self.distressed.step(moment, ease(Mood::Distressed))),
             (Mood::Angry, self.angry.step(moment, ease(Mood::Angry))),
+            // It lasts for days, and must not hide the distress that calls for help now.
+            (Mood::Sick, in_view.as_ref().and(moment.ailing).map(String::from)),
             (Mood::Bored, self.bored.step(moment, ease(Mood::Bored))),
             (Mood::Happy, self.happy(moment, ease(Mood::Happy))),
-            (Mood::Relaxed, relaxed(moment)),
+            (Mood::Relaxed, in_view),
         ];
         let first = verdicts.into_iter().find_map(|(mood, reason)| Some((mood, reason?)));
         first.filter(|_| moment.views.live()).unwrap_or_else(|| (Mood::Unseen, unseen(moment)))
+    }
+
+    /// Whether a `sick` from the last step rests on the dog's baseline alone.
+    pub fn is_ailing(&self) -> bool {
+        self.ailing
     }
 
     fn happy(&mut self, moment: &Moment<'_>, ease: f32) -> Option<String> {

@@ -96,6 +96,11 @@ impl Carer {
         self.follow_alone()
     }
 
+    /// Says why the dog is well below its own baseline, if it is.
+    pub fn set_ailing(&mut self, reason: Option<String>) {
+        self.affect.set_ailing(reason);
+    }
+
     pub fn set_in_call(&mut self, in_call: bool) {
         self.in_call = in_call;
     }

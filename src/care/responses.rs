@@ -69,7 +69,8 @@ impl Responses {
         };
         let mut actions = Vec::new();
         let reason = || format!("{mood}: {}", affect.reason());
-        if wanted.contains(&Response::Alert) {
+        // Whoever found the dog ailing has told the owner, once for all the days that it lasts.
+        if wanted.contains(&Response::Alert) && !affect.is_ailing() {
             actions.push(Action::Alert(alerts::mood(affect)));
         }
         if in_call {

@@ -41,6 +41,8 @@ pub struct Status {
     pub reason: String,
     /// The voice of a bout that is going on.
     pub sound: Option<Voice>,
+    /// From 1 to 10, if there is a recent one.
+    pub health_score: Option<u8>,
     pub cameras: Vec<CameraStatus>,
     pub call: Option<CallStatus>,
     /// What now prevents a call, in plain words.

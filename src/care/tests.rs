@@ -124,6 +124,22 @@ fn a_dog_down_whining_and_sad_for_half_an_hour_is_sick() {
 }
 
 #[test]
+fn an_ailing_dog_is_sick_while_in_view_gets_no_call_and_can_still_be_distressed() {
+    let mut day = Day::owner_away();
+    day.carer.set_ailing(Some("listless for days".into()));
+    let mut day = day
+        .then(10 * MINUTES, Scene::walking())
+        .then(2 * MINUTES, Scene::walking().with(Howl))
+        .then(10 * MINUTES, Scene::asleep())
+        .then(MINUTES, Scene::empty());
+    day.carer.set_ailing(None);
+    let day = day.then(MINUTES, Scene::asleep());
+    assert_eq!(day.moods(), [Sick, Distressed, Sick, Unseen, Relaxed]);
+    assert_eq!(day.alerts(), [AlertKind::Mood(Distressed)]);
+    assert_eq!(day.times_of(Response::Call), [0; 0]);
+}
+
+#[test]
 fn sound_alone_or_a_face_alone_never_means_sick() {
     let unseen = Scene::empty().with(Whine).for_seconds_in(3, 90);
     for scene in [whimpering(), whimpering().looking(HAPPY), unseen, Scene::asleep().looking(SAD)] {

@@ -80,10 +80,10 @@ pub struct Keys {
     key: Option<KeyKind>,
 }
 
-fn parse_area(text: &str) -> Result<Area> {
+pub(super) fn parse_area(text: &str) -> Result<Area> {
     let edges: Vec<f32> =
         text.split(',').map(|edge| edge.trim().parse()).collect::<Result<_, _>>()?;
-    let [x0, y0, x1, y1] = edges[..] else { bail!("a mask has four edges") };
+    let [x0, y0, x1, y1] = edges[..] else { bail!("an area has four edges") };
     Ok(Area { x0, y0, x1, y1 })
 }
 

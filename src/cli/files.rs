@@ -33,13 +33,19 @@ pub fn for_each<T: Serialize>(
             )?,
             Err(error) => {
                 failed += 1;
-                eprintln!("{name}: {error:#}");
-                if context.json {
-                    context.print(&json!({ "path": name, "error": format!("{error:#}") }), "")?;
-                }
+                print_failure(context, path, &error)?;
             }
         }
     }
     ensure!(failed == 0, "{failed} of {} files could not be read", paths.len());
+    Ok(())
+}
+
+pub fn print_failure(context: &Context, path: &Path, error: &anyhow::Error) -> Result<()> {
+    let name = path.to_string_lossy();
+    eprintln!("{name}: {error:#}");
+    if context.json {
+        context.print(&json!({ "path": name, "error": format!("{error:#}") }), "")?;
+    }
     Ok(())
 }

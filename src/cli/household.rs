@@ -48,6 +48,9 @@ fn describe(status: &Status) -> Result<String> {
         " (set by hand; `barkline auto` undoes that)"
     };
     writeln!(text, "Alone:   {}{set}", if status.alone { "yes" } else { "no" })?;
+    if let Some(score) = status.health_score {
+        writeln!(text, "Health:  {score} of 10 (`barkline health` says why)")?;
+    }
     if status.cameras.is_empty() {
         writeln!(text, "Camera:  none yet; add one with `barkline camera add NAME`")?;
     }

@@ -7,6 +7,7 @@ pub mod context;
 mod demo;
 mod files;
 mod friend;
+mod health;
 mod household;
 mod models;
 pub mod server;
@@ -43,6 +44,8 @@ enum Command {
     Friend(friend::Command),
     #[command(flatten)]
     Alerts(alerts::Command),
+    /// Score a dog's health from 1 to 10, from a file of collar counts or from what is stored
+    Health(health::Args),
     #[command(flatten)]
     Web(web::Command),
     /// Say what pictures, sounds or videos show, and what barkline would do about it
@@ -84,6 +87,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Camera(command) => camera::run(command, context),
         Command::Friend(command) => friend::run(command, context),
         Command::Alerts(command) => alerts::run(command, context),
+        Command::Health(args) => health::run(args, context),
         Command::Web(command) => web::run(command, context),
         Command::Models(command) => models::run(command, context),
         Command::Stage(command) => stage::run(command, context),

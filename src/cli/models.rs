@@ -153,7 +153,7 @@ fn undo(context: &Context) -> Result<()> {
     context.print(&json!({ "undone": true }), "Went back to the heads before the latest refit.")
 }
 
-fn print(report: &Report, context: &Context) -> Result<()> {
+pub(super) fn print(report: &Report, context: &Context) -> Result<()> {
     if !context.json {
         return context.print(&(), report);
     }

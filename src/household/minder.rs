@@ -115,6 +115,7 @@ impl Minder {
             }
             self.cameras = names;
             mind.carer.set_in_call(in_call);
+            mind.carer.set_ailing(self.home.health.ailing());
             let told = match mind.presence {
                 Presence::Home => Some(false),
                 Presence::Away => Some(true),

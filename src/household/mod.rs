@@ -22,6 +22,7 @@ use crate::config::Config;
 use crate::friends::{self, Friends};
 use crate::gateway::Gateway;
 use crate::gateway::webrtc::WebRtc;
+use crate::health::{self, Monitor};
 use crate::hub::{Hub, StreamName};
 use crate::notify::{self, Notifier};
 use crate::perception::Senses;
@@ -47,6 +48,7 @@ pub struct Household {
     pub screens: Screens,
     pub friends: Friends,
     pub notifier: Notifier,
+    pub health: Monitor,
     /// For responses that would otherwise never end.
     pub shutdown: CancellationToken,
     mind: Arc<Mutex<Mind>>,
@@ -102,13 +104,23 @@ impl Household {
         };
         let friends = Friends::start(parts, shutdown.clone()).await?;
         let (presence_wishes, wished) = mpsc::channel(8);
+        let (collar_counts, collar) = mpsc::channel(8);
         let parts = notify::Parts {
             config: config.clone(),
             store: store.clone(),
             status: status.subscribe(),
             presence: presence_wishes,
+            collar: collar_counts,
         };
         let notifier = Notifier::start(parts, shutdown.clone()).await?;
+        let parts = health::Parts {
+            config: config.clone(),
+            store: store.clone(),
+            watch: watch.clone(),
+            notifier: notifier.clone(),
+            collar,
+        };
+        let health = Monitor::start(parts, shutdown.clone());
 
         let mind = Mind { carer: Carer::new(&config), presence: presence.unwrap_or_default() };
         let (nudges, nudged) = mpsc::channel(8);
@@ -124,6 +136,7 @@ impl Household {
             screens,
             friends,
             notifier,
+            health,
             shutdown: shutdown.clone(),
             mind: Arc::new(mind.into()),
             nudges,
@@ -170,6 +183,7 @@ impl Household {
                 "analysis is switched off".into()
             },
             sound: affect.sound(),
+            health_score: self.health.score(),
             cameras: cameras.collect(),
             call,
             call_prevented_by,

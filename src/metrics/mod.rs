@@ -6,6 +6,7 @@ pub mod alerts;
 pub mod browsers;
 pub mod calls;
 pub mod clips;
+pub mod health;
 pub mod household;
 pub mod inference;
 pub mod relay;
@@ -15,6 +16,7 @@ pub fn register() {
     browsers::register();
     calls::register();
     clips::register();
+    health::register();
     household::register();
     inference::register();
     relay::register();

@@ -20,6 +20,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use bytes::Bytes;
 use jiff::Timestamp;
 use tokio::sync::{Notify, mpsc, watch};
 use tokio::time::{Instant, interval, interval_at};
@@ -46,6 +47,8 @@ pub struct Parts {
     pub status: watch::Receiver<Status>,
     /// Where home, away and auto go when they are set over MQTT.
     pub presence: mpsc::Sender<Presence>,
+    /// Where a collar's counts go, unread, when they come over MQTT.
+    pub collar: mpsc::Sender<Bytes>,
 }
 
 #[derive(Clone)]
@@ -60,7 +63,7 @@ pub struct Notifier {
 impl Notifier {
     /// Fails if a channel's settings cannot work. A receiver that is down is no failure.
     pub async fn start(parts: Parts, shutdown: CancellationToken) -> Result<Self> {
-        let Parts { config, store, status, presence } = parts;
+        let Parts { config, store, status, presence, collar } = parts;
         let settings = config.clone();
         let channels = store.run(move |store| Channels::load(&settings, store)).await?;
         let notifier =
@@ -77,7 +80,7 @@ impl Notifier {
             };
             notifier.tasks.spawn(courier.run());
         }
-        let bridge = mqtt::Bridge { status, presence, shutdown: shutdown.clone() };
+        let bridge = mqtt::Bridge { status, presence, collar, shutdown: shutdown.clone() };
         notifier.tasks.spawn(bridge.run(notifier.channels.watch(Channel::Mqtt)));
         notifier.tasks.spawn(notifier.clone().dispatch(routed, shutdown));
         notifier.tasks.close();

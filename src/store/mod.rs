@@ -9,6 +9,7 @@ pub mod clips;
 pub mod corrections;
 pub mod dog;
 pub mod friends;
+pub mod health;
 pub mod history;
 pub mod journal;
 pub mod outbox;

@@ -13,6 +13,7 @@ const STEPS: &[&[&str]] = &[&[
     include_str!("corrections.sql"),
     include_str!("accounts.sql"),
     include_str!("clips.sql"),
+    include_str!("health.sql"),
     include_str!("history.sql"),
 ]];
 

@@ -2,11 +2,13 @@
 
 mod algebra;
 mod basis;
+mod chance;
 pub mod corrections;
 mod days;
 pub mod figures;
 pub mod fit;
 mod fused;
+pub mod health;
 mod network;
 pub mod refit;
 pub mod report;

@@ -34,6 +34,7 @@ pub struct Row {
 pub enum Unit {
     Share,
     PerHour,
+    PerYear,
 }
 
 /// Counts with a row for each true label and a column for each guess.
@@ -88,12 +89,20 @@ impl Row {
 
     /// Unwanted `events` in `hours`, with the score interval of a Poisson count.
     pub fn per_hour(key: &str, title: &str, events: usize, hours: f64) -> Self {
+        Self::rate(key, title, events, (hours, "h"), Unit::PerHour)
+    }
+
+    pub fn per_year(key: &str, title: &str, events: usize, years: f64) -> Self {
+        Self::rate(key, title, events, (years, "years"), Unit::PerYear)
+    }
+
+    fn rate(key: &str, title: &str, events: usize, (time, of): (f64, &str), unit: Unit) -> Self {
         let count = events as f64;
         let (centre, reach) = (count + Z * Z / 2.0, Z * (count + Z * Z / 4.0).sqrt());
-        let interval = ((centre - reach).max(0.0) / hours, (centre + reach) / hours);
+        let interval = ((centre - reach).max(0.0) / time, (centre + reach) / time);
         let row =
-            Self::new(key, title, count / hours, interval, format!("{events} in {hours:.1} h"));
-        Self { unit: Unit::PerHour, ..row }.lower_is_better()
+            Self::new(key, title, count / time, interval, format!("{events} in {time:.1} {of}"));
+        Self { unit, ..row }.lower_is_better()
     }
 
     pub fn lower_is_better(self) -> Self {
@@ -121,6 +130,7 @@ impl Row {
         match self.unit {
             Unit::Share => format!("{:.1}%", value * 100.0),
             Unit::PerHour => format!("{value:.1}/h"),
+            Unit::PerYear => format!("{value:.2}/year"),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
 use rumqttc::{AsyncClient, ClientError, Event, EventLoop, LastWill, Packet, Publish, QoS};
 use serde_json::Value;
 use tokio::sync::{mpsc, watch};
@@ -27,6 +28,7 @@ const QUEUE: usize = 8;
 pub struct Bridge {
     pub status: watch::Receiver<Status>,
     pub presence: mpsc::Sender<Presence>,
+    pub collar: mpsc::Sender<Bytes>,
     pub shutdown: CancellationToken,
 }
 
@@ -98,8 +100,9 @@ impl Bridge {
 
     async fn obey(&self, topics: &Topics, publish: &Publish) {
         match inbound::parse(topics, publish) {
-            // It fails only when the household has stopped.
+            // These fail only when the household has stopped.
             Ok(Inbound::Presence(presence)) => drop(self.presence.send(presence).await),
+            Ok(Inbound::Collar(json)) => drop(self.collar.send(json).await),
             Err(error) => tracing::warn!("ignored a message on {:?}: {error}", publish.topic),
         }
     }

@@ -48,6 +48,7 @@ fn entities(topics: &Topics) -> Vec<(&'static str, &'static str, &'static str, V
 
     let mood = json!({ "device_class": "enum", "options": moods, "icon": "mdi:dog" });
     let sound = json!({ "device_class": "enum", "options": sounds, "icon": "mdi:waveform" });
+    let health = json!({ "state_class": "measurement", "icon": "mdi:heart-pulse" });
     let call = attribute("friend", json!({ "icon": "mdi:video" }));
     let away = json!({
         "command_topic": topics.set_presence(),
@@ -65,6 +66,7 @@ fn entities(topics: &Topics) -> Vec<(&'static str, &'static str, &'static str, V
     vec![
         ("sensor", "mood", "Mood", reading("value_json.mood", attribute("reason", mood))),
         ("sensor", "sound", "Sound", reading("value_json.sound", sound)),
+        ("sensor", "health", "Health score", reading("value_json.health_score", health)),
         ("binary_sensor", "call", "In a call", flag("in_call", call)),
         ("binary_sensor", "dog", "Dog in view", flag("dog_in_view", json!({ "icon": "mdi:paw" }))),
         ("binary_sensor", "camera", "Camera", flag("camera_live", camera)),

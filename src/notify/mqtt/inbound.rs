@@ -2,6 +2,7 @@
 //! receiver in the bridge.
 
 use anyhow::{Result, bail, ensure};
+use bytes::Bytes;
 use rumqttc::Publish;
 
 use super::topics::Topics;
@@ -10,10 +11,12 @@ use crate::care::Presence;
 #[derive(Debug, PartialEq)]
 pub enum Inbound {
     Presence(Presence),
+    /// Days of counts, as JSON. Each has its date, so a replay changes nothing.
+    Collar(Bytes),
 }
 
 pub fn filters(topics: &Topics) -> Vec<String> {
-    vec![topics.set_presence()]
+    vec![topics.set_presence(), topics.collar()]
 }
 
 pub fn parse(topics: &Topics, publish: &Publish) -> Result<Inbound> {
@@ -30,6 +33,7 @@ pub fn parse(topics: &Topics, publish: &Publish) -> Result<Inbound> {
                 _ => bail!("expected home, away or auto"),
             }))
         }
+        topic if *topic == topics.collar() => Ok(Inbound::Collar(publish.payload.clone())),
         _ => bail!("barkline did not subscribe to it"),
     }
 }

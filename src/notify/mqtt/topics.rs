@@ -38,6 +38,10 @@ impl Topics {
         self.own("presence/set")
     }
 
+    pub fn collar(&self) -> String {
+        self.own("collar")
+    }
+
     fn own(&self, rest: &str) -> String {
         format!("{}/{rest}", self.prefix)
     }
@@ -53,6 +57,7 @@ pub fn state(status: &Status) -> Value {
         "presence": status.presence,
         "dog_in_view": status.cameras.iter().any(|camera| camera.dog),
         "camera_live": status.cameras.iter().any(|camera| camera.live),
+        "health_score": status.health_score,
         "in_call": status.call.is_some(),
         "friend": status.call.as_ref().map(|call| &call.friend),
     })

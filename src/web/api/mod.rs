@@ -7,6 +7,7 @@ mod clips;
 mod corrections;
 mod error;
 mod friends;
+pub(super) mod health;
 mod live;
 mod owner;
 mod status;
@@ -26,6 +27,7 @@ pub fn routes() -> Router<Household> {
         .merge(clips::routes())
         .merge(corrections::routes())
         .merge(friends::routes())
+        .merge(health::routes())
         .merge(live::routes())
         .merge(owner::routes())
         .merge(status::routes())
