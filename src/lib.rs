@@ -33,6 +33,7 @@ pub mod gateway;
 pub mod health;
 pub mod notify;
 pub mod screen;
+pub mod soothe;
 pub mod watch;
 
 // Staging scenes, and learning from data and corrections.

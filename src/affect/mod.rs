@@ -22,6 +22,7 @@ pub use self::fusion::{fuse, sound_reading};
 pub use self::mood::Mood;
 pub use self::rules::spell_out;
 use self::rules::{Moment, Rules};
+pub use self::tally::Tally;
 pub use self::views::{View, Views};
 use self::voice::OwnVoice;
 use crate::config::care::Moods;
@@ -43,6 +44,7 @@ pub struct Affect {
     reading: Option<Expression>,
     /// Why the dog counts as sick whatever it is doing.
     ailing: Option<String>,
+    activity: Activity,
     minute: Minute,
     events: Vec<Event>,
 }
@@ -59,6 +61,7 @@ impl Affect {
             episode: None,
             reading: None,
             ailing: None,
+            activity: Activity::Unobserved,
             minute: Minute::default(),
             events: Vec::new(),
         }
@@ -105,7 +108,7 @@ impl Affect {
         };
         let (mood, reason) = self.rules.step(&moment, self.mood);
 
-        let activity = match dog {
+        self.activity = match dog {
             _ if calls.is_some() => Activity::Vocal,
             Some(dog) if dog.pacing => Activity::Pacing,
             Some(dog) if dog.movement >= Dog::MOVING => Activity::Moving,
@@ -114,7 +117,7 @@ impl Affect {
             None => Activity::Unobserved,
         };
         let features = dog.and_then(|dog| dog.features.clone());
-        self.count(activity, now);
+        self.count(now);
         self.follow(mood, reason, now);
         if let Some((episode, features)) = self.episode.as_mut().zip(features) {
             episode.keep(Evidence::Look(features));
@@ -149,6 +152,11 @@ impl Affect {
         self.voice.bout().map(|(voice, _)| voice)
     }
 
+    /// What the dog was doing at the last step.
+    pub fn activity(&self) -> Activity {
+        self.activity
+    }
+
     pub fn views(&self) -> &Views {
         &self.views
     }
@@ -171,11 +179,11 @@ impl Affect {
         self.events.extend(ended.map(Event::Ended));
     }
 
-    fn count(&mut self, activity: Activity, now: MediaTime) {
+    fn count(&mut self, now: MediaTime) {
         if self.minute.total() == 0 {
             self.minute.start = now - STEP;
         }
-        self.minute.seconds[activity as usize] += 1;
+        self.minute.seconds[self.activity as usize] += 1;
         if self.minute.total() == 60 {
             self.end_minute();
         }

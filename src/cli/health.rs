@@ -152,7 +152,7 @@ fn score(paths: &[PathBuf], dates: Option<DateOrder>, context: &Context) -> Resu
             }
         }
     }
-    ensure!(all_read, "not everything could be read");
+    ensure!(all_read, "the rows or files named above were not scored");
     Ok(())
 }
 

@@ -11,6 +11,7 @@ mod health;
 mod household;
 mod models;
 pub mod server;
+mod soothe;
 mod stage;
 mod web;
 
@@ -46,6 +47,8 @@ enum Command {
     Alerts(alerts::Command),
     /// Score a dog's health from 1 to 10, from a file of collar counts or from what is stored
     Health(health::Args),
+    #[command(flatten)]
+    Soothe(soothe::Command),
     #[command(flatten)]
     Web(web::Command),
     /// Say what pictures, sounds or videos show, and what barkline would do about it
@@ -88,6 +91,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Friend(command) => friend::run(command, context),
         Command::Alerts(command) => alerts::run(command, context),
         Command::Health(args) => health::run(args, context),
+        Command::Soothe(command) => soothe::run(command, context),
         Command::Web(command) => web::run(command, context),
         Command::Models(command) => models::run(command, context),
         Command::Stage(command) => stage::run(command, context),

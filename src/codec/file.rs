@@ -99,6 +99,13 @@ impl File {
     pub fn duration(&self) -> Option<Duration> {
         u64::try_from(self.input.duration()).ok().map(Duration::from_micros)
     }
+
+    /// Whether FFmpeg worked the duration out from the first frames' bitrate, which can be far off.
+    pub fn duration_is_guessed(&self) -> bool {
+        // SAFETY: `input` is open.
+        let method = unsafe { (*self.input.as_ptr()).duration_estimation_method };
+        method == ffi::AVDurationEstimationMethod::AVFMT_DURATION_FROM_BITRATE
+    }
 }
 
 impl Iterator for File {

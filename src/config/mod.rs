@@ -7,6 +7,7 @@ pub mod friends;
 mod hours;
 pub mod models;
 pub mod rtmp;
+pub mod soothe;
 pub mod web;
 
 use std::net::{Ipv4Addr, SocketAddr};
@@ -34,6 +35,7 @@ pub struct Config {
     pub moods: care::Moods,
     pub presence: care::Presence,
     pub actions: care::Actions,
+    pub soothe: soothe::Soothe,
 }
 
 impl Config {
@@ -53,6 +55,7 @@ impl Config {
         config.web.check()?;
         config.moods.check()?;
         config.actions.check()?;
+        config.soothe.check()?;
         let Metrics { listen, token } = &config.metrics;
         ensure!(
             listen.ip().is_loopback() || !token.is_empty(),

@@ -14,13 +14,14 @@ use tokio_util::sync::CancellationToken;
 use super::Household;
 use super::clock::Clock;
 use super::scribe::Scribe;
-use crate::affect::{self, EpisodeKind, Mood, STEP};
+use crate::affect::{self, Activity, EpisodeKind, Mood, STEP};
 use crate::care::{Action, Alert, Event, Presence, Situation, Status};
 use crate::config::care::Response;
 use crate::hub::StreamName;
 use crate::media::MediaTime;
 use crate::metrics::household as metrics;
 use crate::perception::{Expression, Observation};
+use crate::soothe::Glance;
 use crate::store::journal::Entry;
 use crate::store::outbox::NewAlert;
 use crate::watch::Observed;
@@ -133,11 +134,16 @@ impl Minder {
     }
 
     async fn advance(&mut self, mut events: Vec<Event>) {
-        let situation = {
+        let (now, in_call) =
+            (self.clock.read(Instant::now()), self.home.friends.current().borrow().is_some());
+        let (situation, activity, ailing) = {
             let carer = &mut self.home.mind.lock().carer;
-            events.extend(carer.advance(self.clock.read(Instant::now())));
-            carer.situation()
+            events.extend(carer.advance(now));
+            (carer.situation(), carer.affect().activity(), carer.affect().is_ailing())
         };
+        let Situation { mood, alone, camera, .. } = situation.clone();
+        let vocal = activity == Activity::Vocal;
+        self.home.soother.follow(Glance { now, mood, ailing, vocal, alone, in_call, camera });
         publish(&self.situation, situation);
         self.carry_out(events).await;
     }
@@ -166,14 +172,9 @@ impl Minder {
                             self.offer(reason, wall(at));
                             continue;
                         }
-                        Action::Soothe { reason, .. } => {
-                            let outcome = "there is nothing to play".into();
-                            Entry::Action {
-                                at: wall(at),
-                                action: Response::Soothe,
-                                reason,
-                                outcome,
-                            }
+                        Action::Soothe { mood, reason } => {
+                            self.home.soother.want(mood, reason);
+                            continue;
                         }
                     }
                 }

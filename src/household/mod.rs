@@ -28,6 +28,7 @@ use crate::notify::{self, Notifier};
 use crate::perception::Senses;
 use crate::perception::models::Library;
 use crate::screen::Screens;
+use crate::soothe::{self, Soother};
 use crate::store::Store;
 use crate::store::journal::Entry;
 use crate::watch::Watch;
@@ -49,6 +50,7 @@ pub struct Household {
     pub friends: Friends,
     pub notifier: Notifier,
     pub health: Monitor,
+    pub soother: Soother,
     /// For responses that would otherwise never end.
     pub shutdown: CancellationToken,
     mind: Arc<Mutex<Mind>>,
@@ -121,6 +123,14 @@ impl Household {
             collar,
         };
         let health = Monitor::start(parts, shutdown.clone());
+        let parts = soothe::Parts {
+            config: config.clone(),
+            store: store.clone(),
+            screens: screens.clone(),
+            watch: watch.clone(),
+            cameras: gateway.cameras(),
+        };
+        let (soother, soothing) = Soother::new(parts, shutdown.clone());
 
         let mind = Mind { carer: Carer::new(&config), presence: presence.unwrap_or_default() };
         let (nudges, nudged) = mpsc::channel(8);
@@ -137,6 +147,7 @@ impl Household {
             friends,
             notifier,
             health,
+            soother,
             shutdown: shutdown.clone(),
             mind: Arc::new(mind.into()),
             nudges,
@@ -146,6 +157,7 @@ impl Household {
         let (scribe, writing) = Scribe::new(household.store.clone(), household.notifier.clone());
         let minder = Minder::new(household.clone(), scribe, situation, status, Instant::now());
         household.tasks.spawn(writing);
+        household.tasks.spawn(soothing);
         household.tasks.spawn(minder.run(nudged, shutdown.clone()));
         tokio::spawn(shutdown.run_until_cancelled_owned(household.clone().grant(wished)));
         household.tasks.close();

@@ -10,6 +10,7 @@ pub mod health;
 pub mod household;
 pub mod inference;
 pub mod relay;
+pub mod soothing;
 
 pub fn register() {
     alerts::register();
@@ -20,6 +21,7 @@ pub fn register() {
     household::register();
     inference::register();
     relay::register();
+    soothing::register();
 }
 
 /// Every metric, in Prometheus's text format.

@@ -15,6 +15,7 @@ pub mod journal;
 pub mod outbox;
 mod schema;
 mod settings;
+pub mod soothe;
 
 use std::fs::DirBuilder;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};

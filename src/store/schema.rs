@@ -14,6 +14,7 @@ const STEPS: &[&[&str]] = &[&[
     include_str!("accounts.sql"),
     include_str!("clips.sql"),
     include_str!("health.sql"),
+    include_str!("soothe.sql"),
     include_str!("history.sql"),
 ]];
 

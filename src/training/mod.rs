@@ -13,6 +13,7 @@ mod network;
 pub mod refit;
 pub mod report;
 mod sight;
+pub mod soothing;
 mod sound;
 mod workshop;
 

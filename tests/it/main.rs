@@ -3,9 +3,11 @@
 mod alerts;
 mod browser;
 mod calls;
+mod health;
 mod household;
 mod relay;
 mod rig;
+mod soothe;
 mod sound;
 mod station;
 mod vision;

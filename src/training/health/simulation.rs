@@ -183,7 +183,7 @@ mod tests {
     #[test]
     fn healthy_dogs_are_flagged_less_than_once_a_year() {
         for collar in [true, false] {
-            let row = false_flags(collar, 6);
+            let row = false_flags(collar, 40);
             assert!(row.value < 1.0, "{row:?}");
         }
     }

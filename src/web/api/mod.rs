@@ -10,6 +10,7 @@ mod friends;
 pub(super) mod health;
 mod live;
 mod owner;
+mod soothe;
 mod status;
 
 use axum::Router;
@@ -30,5 +31,6 @@ pub fn routes() -> Router<Household> {
         .merge(health::routes())
         .merge(live::routes())
         .merge(owner::routes())
+        .merge(soothe::routes())
         .merge(status::routes())
 }

@@ -99,3 +99,41 @@ interface PastAlert {
   snoozed: boolean;
   deliveries: Delivery[];
 }
+
+type Bowl = { camera: string; area: Area };
+type Tries = { tries: number; settled: number | null };
+type Prospect = Tries & {
+  rank: number | null;
+  verdict: "untested" | "unproven" | "helps" | "hinders";
+};
+
+interface SoothingItem {
+  id: number;
+  name: string;
+  kind: "voice" | "music" | "picture" | "video" | "tune";
+  seconds: number | null;
+  mood: Mood;
+  weight: number;
+  rating: number | null;
+  prospects: Record<string, Prospect>;
+}
+
+interface SoothingTry {
+  at: string;
+  mood: Mood;
+  name: string | null;
+  by_hand: boolean;
+  heard: boolean;
+  ending: "finished" | "worse" | "call" | "company" | "stopped" | "failed";
+  settled: number | null;
+}
+
+interface Soothing {
+  enabled: boolean;
+  items: SoothingItem[];
+  unaided: Record<string, Tries>;
+  recent: SoothingTry[];
+  playing: { item: number; name: string; camera: string; since: string } | null;
+  screens: string[];
+  max_file_mb: number;
+}

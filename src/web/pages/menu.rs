@@ -33,6 +33,8 @@ pub const MENU: &[Entry] = &[
     entry("/reports", "Reports", "report", Place::Tab, None),
     entry("/trends", "Trends", "trend", Place::Tab, None),
     entry("/friends", "Friends", "friends", Place::Tab, Some("friends")),
+    entry("/health", "Health", "pulse", Place::More, None),
+    entry("/soothing", "Soothing", "note", Place::More, Some("soothing")),
     entry("/dog", "Your dog", "paw", Place::Settings, Some("dog")),
     entry("/cameras", "Cameras", "camera", Place::Settings, Some("cameras")),
     entry("/alerts", "Alerts", "bell", Place::Settings, Some("alerts")),

@@ -2,6 +2,7 @@
 
 mod absences;
 mod charts;
+mod health;
 mod menu;
 mod report;
 mod trends;
@@ -35,6 +36,8 @@ pub fn routes() -> Router<Household> {
         .route("/reports", get(absences::list))
         .route("/reports/{id}", get(absences::show))
         .route("/trends", get(trends::show))
+        .route("/health", get(health::show))
+        .route("/health/vet", get(health::for_vet))
         .route("/welcome", get(welcome))
         .route("/more", get(more))
 }

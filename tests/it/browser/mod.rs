@@ -84,6 +84,12 @@ impl Browser {
         self.act(selector, "value", json!({ "text": text }));
     }
 
+    /// Chooses the file at `path` in a file input.
+    #[track_caller]
+    pub fn upload(&self, selector: &str, path: &str) {
+        self.act(selector, "value", json!({ "text": path }));
+    }
+
     /// Keeps the pointer down on an element for as long as `meanwhile` runs.
     #[track_caller]
     pub fn hold<T>(&self, selector: &str, meanwhile: impl FnOnce() -> T) -> T {

@@ -1,6 +1,7 @@
 //! The owner's pages and the API, over HTTPS and in a browser.
 
 mod access;
+mod care;
 mod evening;
 mod pages;
 mod reports;
@@ -15,7 +16,11 @@ use crate::rig::Home;
 
 /// A browser that has chosen the password, and is logged in.
 fn owner_browser(home: &Home) -> Browser {
-    let browser = Browser::open(Devices::Missing);
+    owner_browser_with(home, Devices::Missing)
+}
+
+fn owner_browser_with(home: &Home, devices: Devices) -> Browser {
+    let browser = Browser::open(devices);
     browser.go(&setup_url(home));
     browser.fill("[name=password]", PASSWORD);
     browser.click("button");
@@ -36,6 +41,7 @@ fn press(browser: &Browser, label: &str) {
             const scope = [...document.querySelectorAll('dialog[open]')].at(-1) ?? document;
             const control = [...scope.querySelectorAll('button, a, summary')]
                 .find((each) => (each.ariaLabel ?? each.innerText.trim()) == {label:?});
+            control.scrollIntoView({{ block: 'center' }});
             return control.toggleAttribute('data-pressed');
         }})()"
     ));

@@ -1,4 +1,4 @@
-// Drawing the areas of a camera's picture that are not looked at.
+// Drawing areas on a camera's picture, such as those that are not looked at.
 
 import { path, request } from "../api.js";
 import { dialog, form } from "../forms.js";
@@ -16,7 +16,24 @@ const EDGES = /** @type {const} */ ([
 
 /** @param {Camera} camera @param {() => unknown} onSaved */
 export function editMasks(camera, onSaved) {
-  const masks = structuredClone(camera.masks);
+  editAreas({
+    camera,
+    areas: camera.masks,
+    noun: "mask",
+    title: `Masks of ${camera.name}`,
+    about:
+      "Drag over a television, a window or a mirror, and no dog or person is looked for there. Friends do not see the area, but your own clips do.",
+    save: (masks) =>
+      request("PUT", path`/api/cameras/${camera.name}/masks`, { masks }).then(onSaved),
+  });
+}
+
+/**
+ * Past `most`, a new area replaces the oldest.
+ * @param {{camera: Camera, areas: Area[], noun: string, most?: number, title: string, about: string, save: (areas: Area[]) => Promise<unknown>}} task
+ */
+export function editAreas({ camera, areas, noun, most = Infinity, title, about, save }) {
+  const masks = structuredClone(areas);
   const picture = h("img", {
     src: path`/api/cameras/${camera.name}/picture`,
     alt: "What the camera sees",
@@ -36,6 +53,7 @@ export function editMasks(camera, onSaved) {
     );
   // The same masks as numbers, for those who cannot drag.
   const drawAll = () => {
+    masks.splice(0, masks.length - most);
     drawMasks();
     fill(
       list,
@@ -54,10 +72,14 @@ export function editMasks(camera, onSaved) {
           });
           return h("label", "grow", `${label} %`, input);
         });
-        const remove = button(icon("close"), { "aria-label": `Remove mask ${index + 1}` }, () => {
-          masks.splice(index, 1);
-          drawAll();
-        });
+        const remove = button(
+          icon("close"),
+          { "aria-label": `Remove ${noun} ${index + 1}` },
+          () => {
+            masks.splice(index, 1);
+            drawAll();
+          },
+        );
         return h("div", "copyable", inputs, remove);
       }),
     );
@@ -92,26 +114,14 @@ export function editMasks(camera, onSaved) {
     };
   });
 
-  const add = button([icon("plus"), "Add a mask"], "", () => {
+  const add = button([icon("plus"), `Add a ${noun}`], "", () => {
     masks.push({ x0: 0.35, y0: 0.35, x1: 0.65, y1: 0.65 });
     drawAll();
   });
   drawAll();
-  dialog(`Masks of ${camera.name}`, (close) => [
-    h(
-      "p",
-      "muted",
-      "Drag over a television, a window or a mirror, and no dog or person is looked for there. Friends do not see the area, but your own clips do.",
-    ),
+  dialog(title, (close) => [
+    h("p", "muted", about),
     canvas,
-    form(
-      list,
-      "Save",
-      () =>
-        request("PUT", path`/api/cameras/${camera.name}/masks`, { masks })
-          .then(onSaved)
-          .then(close),
-      add,
-    ),
+    form(list, "Save", () => save(masks).then(close), add),
   ]);
 }
