@@ -45,7 +45,7 @@ fn main() {
 
 /// From asking the server for a call to a player decoding the other home's picture.
 fn first_frame() -> bool {
-    let (ada, bo) = (Room::open(Room::home(), PHONE, Scene::Stirring), Room::new());
+    let (ada, bo) = (Room::open(Room::home(), PHONE, Scene::Stirring), Room::lively());
     ada.befriend(&bo);
     let mut times = Vec::new();
     for call in 0..CALLS {

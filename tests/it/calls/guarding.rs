@@ -50,7 +50,8 @@ fn barks_cross_but_not_speech_howls_a_person_or_anything_from_before_acceptance(
 
 #[test]
 fn a_friends_barks_in_the_speaker_are_not_this_dogs_and_are_not_sent_back() {
-    let (ada, bo) = Room::two();
+    let (ada, bo) = (Room::lively(), Room::lively());
+    ada.befriend(&bo);
     ada.camera.hear_the_screen(0.8);
     ada.home.run(&["call", "Bo"]);
     // Twice, so that the chime and the fade are over.

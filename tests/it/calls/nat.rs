@@ -9,7 +9,7 @@ use crate::rig::{Home, Process, eventually};
 const ON_EVERY_ADDRESS: &str = "friends.listen = '0.0.0.0:1936'";
 
 fn room(host: &Host) -> Room {
-    host.run(|| Room::open(Room::home().config(ON_EVERY_ADDRESS), Format::SMALL, Scene::Stirring))
+    host.run(|| Room::open(Room::home().config(ON_EVERY_ADDRESS), Format::SMALL, Scene::Resting))
 }
 
 fn call_both_ways(ada: &Room, bo: &Room, link: &str) {

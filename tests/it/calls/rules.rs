@@ -13,7 +13,7 @@ fn is_logged(home: &Home, outcome: &str, reason: &str) -> bool {
 #[test]
 fn every_refusal_sounds_the_same_and_uses_no_quota() {
     let rationed = Room::home().config("calls = { per_day = 1, length = '2s' }");
-    let (ada, bo) = (Room::new(), Room::open(rationed, Format::SMALL, Scene::Stirring));
+    let (ada, bo) = (Room::new(), Room::open(rationed, Format::SMALL, Scene::Resting));
     ada.befriend(&bo);
     let refusal = |reason: &str| {
         let told = ada.home.fails(&["call", "Bo"]);
@@ -68,7 +68,7 @@ fn a_crash_a_shutdown_and_a_removal_each_end_the_call_at_both_ends() {
     let reopen = |bo: &mut Room| {
         bo.home.serve();
         let speaker = bo.screen.speaker();
-        bo.camera = Camera::publish(&bo.urls.publish_url, Format::SMALL, Scene::Stirring, speaker);
+        bo.camera = Camera::publish(&bo.urls.publish_url, Format::SMALL, Scene::Resting, speaker);
         bo.until_dog_is_seen();
     };
     let call = |bo: &Room| {
@@ -103,11 +103,10 @@ fn a_mood_calls_a_plain_rtmp_friend_once_the_screen_has_a_player() {
     let other = Home::new().start();
     let (inbox, outbox) = (other.camera("inbox"), other.camera("outbox"));
     let shown = Screen::play(&inbox.play_url);
-    let _dog =
-        Camera::publish(&outbox.publish_url, Format::SMALL, Scene::Stirring, shown.speaker());
+    let _dog = Camera::publish(&outbox.publish_url, Format::SMALL, Scene::Resting, shown.speaker());
 
     let eager = "actions = { relaxed = ['call'], happy = ['call'], offer_every = '1s' }";
-    let mut ada = Room::open(Room::home().config(eager), Format::SMALL, Scene::Stirring);
+    let mut ada = Room::open(Room::home().config(eager), Format::SMALL, Scene::Resting);
     ada.screen = Screen::play(&ada.urls.play_url);
     let friend =
         json!({ "name": "Bo", "send_url": inbox.publish_url, "receive_url": outbox.play_url });

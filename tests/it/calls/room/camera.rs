@@ -180,7 +180,7 @@ fn pictures(scene: Scene, format: Format) -> Arc<[Vec<u8>]> {
         Scene::Stirring => dog("fidget"),
         Scene::Resting => dog("rest"),
         Scene::Company => {
-            format!("{}, {{ picture = 'man', height = 0.8, x = 0.75 }}", dog("fidget"))
+            format!("{}, {{ picture = 'man', height = 0.8, x = 0.75 }}", dog("rest"))
         }
         Scene::Empty => String::new(),
     };

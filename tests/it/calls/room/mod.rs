@@ -28,8 +28,13 @@ pub struct Room {
 }
 
 impl Room {
-    /// A home that takes any number of calls, with a lively dog alone in it.
+    /// A home that takes any number of calls, with a dog alone in it. The dog rests, which costs
+    /// analysis the least.
     pub fn new() -> Self {
+        Self::open(Self::home(), Format::SMALL, Scene::Resting)
+    }
+
+    pub fn lively() -> Self {
         Self::open(Self::home(), Format::SMALL, Scene::Stirring)
     }
 
