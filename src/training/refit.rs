@@ -13,6 +13,10 @@ use crate::perception::models::Head;
 const RATES: [f32; 3] = [0.04, 0.12, 0.4];
 const EPOCHS: usize = 16;
 
+/// The least share of its disagreements with the owner that a head must mend. Corrections that it
+/// can hardly learn contradict what it knows, and the few that it does learn only cost it margin.
+const WORTHWHILE: f32 = 0.25;
+
 /// Once a head agrees with this share of the corrections, a bolder rate would only forget more.
 const ENOUGH: f32 = 0.8;
 
@@ -71,7 +75,10 @@ pub fn refit(shipped: &Head, current: &Head, taught: &[Example]) -> (Option<Head
         // Judged as it will be loaded, rounded by its file.
         let head = Head::from_bytes(&learn(&[&anchors[..], &taught].concat()).to_bytes()).ok();
         let after = head.as_ref().map_or(0, |head| right(head, &taught));
-        if after > scores.taught.after && after >= before + lost {
+        let gained = after.saturating_sub(before);
+        let worthwhile =
+            gained >= lost && gained as f32 >= WORTHWHILE * (taught.len() - before) as f32;
+        if worthwhile && after > scores.taught.after {
             (better, scores) = (head, Scores { taught: Tally { after, ..unchanged }, known });
             if after as f32 >= ENOUGH * taught.len() as f32 {
                 break;
