@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-
 use serde::Serialize;
 use url::Url;
 
 use super::context::Context;
 use super::files;
 use crate::analysis::{Analysis, analyze};
+use crate::household::load_senses;
 use crate::perception::models::Library;
 use crate::perception::{Expression, Senses, Voice};
+use crate::store::Store;
 use crate::web::recording_report;
 
 const BAR_STEPS: u64 = 1000;
@@ -49,7 +50,11 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         args.files.len() == 1 || !matches!(args.html, Some(Some(_))),
         "one name cannot hold several reports: give --html no name"
     );
-    let senses = Senses::load(&Library::open(&context.config.models)?)?;
+    let library = Library::open(&context.config.models)?;
+    let senses = match Store::open_existing(&context.data_dir)? {
+        Some(store) => load_senses(&library, &store)?,
+        None => Senses::load(&library)?,
+    };
     let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left")?;
     let work = |path: &_| {
         let bar = ProgressBar::new(BAR_STEPS).with_style(style.clone());

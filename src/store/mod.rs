@@ -34,6 +34,8 @@ use serde::de::DeserializeOwned;
 /// How long to wait for another process's write, so that a command does not fail beside a server.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
+const FILE: &str = "barkline.db";
+
 #[derive(Clone)]
 pub struct Store(Arc<Inner>);
 
@@ -52,7 +54,7 @@ impl Store {
             .mode(0o700)
             .create(dir)
             .with_context(|| format!("cannot make the data folder {}", dir.display()))?;
-        let path = dir.join("barkline.db");
+        let path = dir.join(FILE);
         let open = || -> Result<Inner> {
             if !path.exists() {
                 // SQLite gives its journals the mode of this file.
@@ -66,6 +68,11 @@ impl Store {
         };
         let inner = open().with_context(|| format!("cannot open {}", path.display()))?;
         Ok(Self(Arc::new(inner)))
+    }
+
+    /// Like [`Self::open`], but makes nothing where there is no household.
+    pub fn open_existing(dir: &Path) -> Result<Option<Self>> {
+        dir.join(FILE).exists().then(|| Self::open(dir)).transpose()
     }
 
     /// The data folder.

@@ -92,6 +92,13 @@ impl Home {
             .with_context(|| format!("cannot read what `barkline {}` printed", args[0]))
     }
 
+    /// The one-time link to its web pages, which `serve` printed.
+    pub fn setup_url(&self) -> Result<String> {
+        let welcome: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(self.dir.join("welcome"))?)?;
+        Ok(welcome["setup_url"].as_str().context("the server printed no link")?.to_owned())
+    }
+
     pub fn log(&self) -> String {
         std::fs::read_to_string(self.dir.join("log")).unwrap_or_default()
     }

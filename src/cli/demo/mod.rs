@@ -81,6 +81,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     for ((home, api), subject) in homes.into_iter().zip(apis).zip(subjects) {
         let camera: Camera = home.run(&["camera", "add", "room"])?;
         if !args.check {
+            narrator.tell(home.name, format_args!("open its pages: {}", home.setup_url()?))?;
             narrator.tell(
                 home.name,
                 format_args!("watch the camera with: ffplay {}", camera.play_url),

@@ -7,7 +7,7 @@ mod process;
 
 use std::time::{Duration, Instant};
 
-pub use self::ffmpeg::{Decoded, decode, ffmpeg, publish, publish_pattern};
+pub use self::ffmpeg::{decode, ffmpeg, publish, publish_pattern};
 pub use self::home::{Camera, Home};
 pub use self::namespace::{in_namespace, is_in_namespace};
 pub use self::process::Process;
