@@ -12,8 +12,6 @@ use crate::stage::{Script, Stage};
 pub const TIMERS: &str = "\
 presence.alone_after = '8s'
 moods.distressed_window = '60s'
-# Nothing but a call may reach a screen, or the check would take soothing for the friend.
-actions = { bored = ['call'], distressed = ['alert'] }
 calls.length = '12s'
 calls.quiet_hours = ''
 ";

@@ -11,7 +11,7 @@ use super::home::Home;
 use super::mailbox::Mailbox;
 use super::phone::Phone;
 use super::scenes::CALL_BY_HAND_AT;
-use super::viewer::Viewer;
+use super::viewer::{Received, Viewer};
 use crate::care::Status;
 use crate::cli::context::Context;
 use crate::cli::server::Server;
@@ -44,12 +44,22 @@ pub struct Side {
     phone: Phone,
     viewer: Viewer,
     status: Status,
-    calls_ended: u32,
+    call_began: Instant,
+    /// What its screen showed of the first call, once that is over.
+    first_call: Option<Received>,
 }
 
 impl Side {
     pub fn new(home: Home, api: Server, phone: Phone, viewer: Viewer) -> Self {
-        Self { home, api, phone, viewer, status: Status::default(), calls_ended: 0 }
+        Self {
+            home,
+            api,
+            phone,
+            viewer,
+            status: Status::default(),
+            call_began: Instant::now(),
+            first_call: None,
+        }
     }
 
     /// What has changed since the last look.
@@ -77,10 +87,13 @@ impl Side {
                 .map(|voice| format!("heard a {}", voice.name())),
         );
         match (was.call, now.call) {
-            (None, Some(call)) => news.push(format!("in a call with \"{}\"", call.friend)),
+            (None, Some(call)) => {
+                self.call_began = Instant::now();
+                news.push(format!("in a call with \"{}\"", call.friend));
+            }
             (Some(_), None) => {
-                self.calls_ended += 1;
-                let received = self.viewer.received();
+                let received = self.viewer.received(self.call_began..Instant::now());
+                self.first_call.get_or_insert(received);
                 news.push(format!(
                     "the call ended; the dog's screen decoded {} pictures and {:.1} s of sound from the friend",
                     received.pictures,
@@ -142,7 +155,7 @@ impl<'a> Story<'a> {
         }
         let (here, there) = (&self.sides[0], &self.sides[1]);
         let never_called =
-            here.status.call.is_none() && here.calls_ended == 0 && !self.called_by_hand;
+            here.status.call.is_none() && here.first_call.is_none() && !self.called_by_hand;
         if self.own_clip && never_called && self.narrator.started.elapsed() >= CALL_BY_HAND_AT {
             self.called_by_hand = true;
             self.narrator
@@ -156,7 +169,7 @@ impl<'a> Story<'a> {
 
     pub fn is_over(&self) -> bool {
         let calls_settled = self.sides.iter().all(|side| {
-            side.status.call.is_none() && (side.calls_ended > 0 || self.called_by_hand)
+            side.status.call.is_none() && (side.first_call.is_some() || self.called_by_hand)
         });
         calls_settled && self.emails_with_picture > 0 || self.narrator.started.elapsed() > DEADLINE
     }
@@ -164,12 +177,10 @@ impl<'a> Story<'a> {
     /// Fails with the first thing that did not happen.
     pub fn conclude(&self) -> Result<()> {
         for (index, side) in self.sides.iter().enumerate() {
-            let (name, received) = (side.home.name, side.viewer.received());
-            ensure!(
-                side.calls_ended > 0,
-                "no call took place {name}. Its log:\n{}",
-                side.home.log()
-            );
+            let name = side.home.name;
+            let received = side.first_call.with_context(|| {
+                format!("no call took place {name}. Its log:\n{}", side.home.log())
+            })?;
             ensure!(
                 received.pictures >= ENOUGH_PICTURES,
                 "only {} pictures reached the screen {name}",
