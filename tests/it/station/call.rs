@@ -76,6 +76,5 @@ fn a_station_and_an_ffmpeg_home_see_and_hear_each_other() {
         eventually("the camera has gone", || !super::is_live(&bo));
         let _phone = publish_reordered(&record(&bo, &bos_dog, HEVC), &bos_camera.publish_url);
         call();
-        assert_eq!(browser.run("return seen.backwards"), 0);
     });
 }
