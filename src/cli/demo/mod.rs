@@ -42,8 +42,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     // Any download happens here, where its progress shows.
     Senses::load(&library)?;
     let subjects = [
-        clip.map_or_else(|| scenes::staged("husky", "kitchen", true, &library), Ok)?,
-        scenes::staged("dingo", "hall", own_clip, &library)?,
+        clip.map_or_else(|| scenes::staged(scenes::HERE, true, &library), Ok)?,
+        scenes::staged(scenes::THERE, own_clip, &library)?,
     ];
 
     let runtime =
