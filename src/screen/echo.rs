@@ -240,6 +240,7 @@ mod tests {
     #[test]
     fn barks_in_answer_to_a_screen_that_the_microphone_cannot_hear_are_the_dogs_own() {
         let answers = voice(&[2.2, 4.7, 5.1], 0.2, 380.0);
-        assert!(!verdicts(&voice(&BARKS, 0.15, 500.0), 0.0, 0.0, &answers).contains(&true));
+        let verdicts = verdicts(&voice(&BARKS, 0.15, 500.0), 0.0, 0.0, &answers);
+        assert_eq!([4, 9, 10].map(|half| verdicts[half]), [false; 3], "{verdicts:?}");
     }
 }

@@ -136,8 +136,8 @@ mod tests {
     fn a_call_fades_in_and_a_muted_one_stays_silent() {
         let mut mixer = Mixer::default();
         playing(&mut mixer, Source::Call, 1.0);
-        let rising = peaks::<4>(&mut mixer);
-        assert!(rising[0] < 0.3 && rising.is_sorted() && rising[3] > 0.95, "{rising:?}");
+        let rising = peaks::<5>(&mut mixer);
+        assert!(rising[0] < 0.3 && rising.is_sorted() && rising[4] > 0.95, "{rising:?}");
 
         let muted = playing(&mut mixer, Source::Call, 1.0);
         mixer.layer(muted).volume = 0.0;

@@ -31,6 +31,9 @@ const HUSH_AFTER: Duration = Duration::from_secs(1);
 const MAYBE_SPEECH: f32 = 0.1;
 const MAYBE_TROUBLED: f32 = 0.15;
 
+/// Faint speech scores as little as this, and is enough where there is no bark to lose.
+const HINT_OF_SPEECH: f32 = 0.02;
+
 /// Rounding leaves gaps this small between hearings that follow each other.
 const SEAM: Duration = Duration::from_millis(25);
 
@@ -171,6 +174,7 @@ fn must_not_leave(hearing: &Hearing) -> bool {
     let calls = &hearing.calls;
     let troubled = calls.howl + calls.whine + calls.growl;
     hearing.speech >= MAYBE_SPEECH
+        || (hearing.speech >= HINT_OF_SPEECH && hearing.speech > calls.bark)
         || hearing.smoke_alarm
         || calls.voice().is_some_and(|voice| voice != Voice::Bark)
         || (troubled >= MAYBE_TROUBLED && troubled > calls.bark / 2.0)
