@@ -34,6 +34,9 @@ const MAYBE_TROUBLED: f32 = 0.15;
 /// Faint speech scores as little as this, and is enough where there is no bark to lose.
 const HINT_OF_SPEECH: f32 = 0.02;
 
+/// An echo that begins at the very end of a stretch is recognised only in the next.
+const ECHO_ONSET: Duration = Duration::from_millis(300);
+
 /// Rounding leaves gaps this small between hearings that follow each other.
 const SEAM: Duration = Duration::from_millis(25);
 
@@ -121,7 +124,7 @@ impl<P> Guard<P> {
             // It began before it was recognised, so all that is still held goes too.
             remember(&mut self.hushed, MediaTime::ZERO..end + HUSH_AFTER);
         } else if echo {
-            remember(&mut self.hushed, start..end);
+            remember(&mut self.hushed, start - ECHO_ONSET..end);
         }
     }
 

@@ -104,7 +104,7 @@ fn howls_whines_and_growls_are_silenced_and_barks_are_not() {
 
 #[test]
 fn an_echo_is_not_sent_back() {
-    assert_eq!(call_hearing(Hearing::default(), true).silent, steps(4000..4400));
+    assert_eq!(call_hearing(Hearing::default(), true).silent, steps(3700..4400));
 }
 
 #[test]
