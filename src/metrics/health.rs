@@ -21,7 +21,7 @@ pub static CHANGED: LazyLock<IntGaugeVec> = LazyLock::new(|| {
 
 pub static COLLAR_DAYS: LazyLock<IntCounterVec> = LazyLock::new(|| {
     let help = "Days of collar counts that came by the API or MQTT.";
-    register_int_counter_vec!("barkline_collar_days_total", help, &["result"]).expect(UNIQUE)
+    register_int_counter_vec!("barkline_collar_reports_total", help, &["result"]).expect(UNIQUE)
 });
 
 pub static BOWL_VISITS: LazyLock<IntCounter> = LazyLock::new(|| {

@@ -49,8 +49,8 @@ fn each_file_gets_a_line_in_order_and_a_bad_one_spoils_no_other() {
 #[test]
 fn a_recording_shows_the_call_and_the_alert_that_it_would_cause() {
     let home = Home::new().config("moods = { bored_window = '10s', distressed_window = '20s' }");
-    let script = "seconds = 30\nactors = [{ acts = [{ at = 0, does = 'pace' }, { at = 14, does = 'fidget' }] }]
-                  sounds = [{ clip = 'howl', at = 15, until = 28 }]";
+    let script = "seconds = 45\nactors = [{ acts = [{ at = 0, does = 'pace' }, { at = 14, does = 'fidget' }] }]
+                  sounds = [{ clip = 'howl', at = 15, until = 44 }]";
     let (lines, status) = analyze(&home, &[&home.stage("day.mp4", script)]);
     assert_eq!(status, Some(0));
     let kinds = names(&lines[0]["episodes"], "kind");
