@@ -83,4 +83,6 @@ pub enum AlertKind {
     CameraLost,
     CameraBack,
     SmokeAlarm,
+    /// A call with a friend who is set to "ask me first" waits for the owner.
+    CallRequest,
 }

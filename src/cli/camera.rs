@@ -3,8 +3,6 @@
 use std::io::IsTerminal;
 
 use anyhow::{Result, bail};
-use qrcode::QrCode;
-use qrcode::render::unicode::Dense1x2;
 
 use super::context::Context;
 use crate::gateway::{CameraView, LinkState, LinkView};
@@ -141,10 +139,7 @@ fn show(context: &Context, store: &Store, name: String, with_code: bool) -> Resu
         text += "\n\nGive the publish URL to the phone's streaming app. If the app asks for a \
                  server and a key,\nthe key is the part after the last slash.\n";
         if std::io::stdout().is_terminal() {
-            // Light modules are drawn, since terminals are mostly dark.
-            let code = QrCode::new(url).expect("a URL this short fits");
-            let mut code = code.render();
-            text += &code.dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
+            text += &crate::qr::terminal(url)?;
         }
     }
     context.print(&camera, text)

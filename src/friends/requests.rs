@@ -9,6 +9,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::affect::spell_out;
+use crate::care::{Alert, AlertKind};
 use crate::store::friends::{Friend, FriendId};
 
 /// How long a question and a yes stand. By then the dog has found something else to do.
@@ -24,6 +26,19 @@ pub struct Request {
     pub incoming: bool,
     pub reason: String,
     pub expires: Timestamp,
+}
+
+impl Request {
+    /// The message that asks the owner.
+    pub fn alert(&self) -> Alert {
+        let friend = &self.friend;
+        let title = match self.incoming {
+            true => format!("{friend} would like to call your dog"),
+            false => format!("Your dog would like to call {friend}"),
+        };
+        let reason = format!("Say yes or no on the Friends page within {}.", spell_out(STANDS));
+        Alert { kind: AlertKind::CallRequest, title, reason, camera: None }
+    }
 }
 
 #[derive(Default)]

@@ -17,6 +17,7 @@ use super::scribe::Scribe;
 use crate::affect::{self, Activity, EpisodeKind, Mood, STEP};
 use crate::care::{Action, Alert, Event, Presence, Situation, Status};
 use crate::config::care::Response;
+use crate::friends::Request;
 use crate::hub::StreamName;
 use crate::media::MediaTime;
 use crate::metrics::household as metrics;
@@ -34,6 +35,8 @@ pub(super) struct Minder {
     scribe: Scribe,
     clock: Clock,
     cameras: BTreeSet<Arc<str>>,
+    /// The calls waiting for the owner's yes that the owner has been told of.
+    requests: Vec<Request>,
     situation: watch::Sender<Situation>,
     status: watch::Sender<Status>,
 }
@@ -49,7 +52,15 @@ impl Minder {
         for response in Response::ALL {
             metrics::ACTIONS.with_label_values(&[response.name()]);
         }
-        Self { home, scribe, clock: Clock::new(now), cameras: BTreeSet::new(), situation, status }
+        Self {
+            home,
+            scribe,
+            clock: Clock::new(now),
+            cameras: BTreeSet::new(),
+            requests: Vec::new(),
+            situation,
+            status,
+        }
     }
 
     pub async fn run(
@@ -128,9 +139,19 @@ impl Minder {
             };
             mind.carer.set_alone(told)
         };
-        self.advance(Vec::from_iter(changed)).await;
+        let events = changed.into_iter().chain(self.ask_owner()).collect();
+        self.advance(events).await;
         publish(&self.status, self.home.status());
         self.export_metrics();
+    }
+
+    /// An alert for each new request for a call.
+    fn ask_owner(&mut self) -> Vec<Event> {
+        let open = self.home.friends.requests().borrow().clone();
+        let (told, at) =
+            (std::mem::replace(&mut self.requests, open), self.clock.read(Instant::now()));
+        let new = self.requests.iter().filter(|request| !told.contains(request));
+        new.map(|request| Event::Act { at, action: Action::Alert(request.alert()) }).collect()
     }
 
     async fn advance(&mut self, mut events: Vec<Event>) {

@@ -36,6 +36,7 @@ async fn publish(settings: &Ntfy, message: &Message, jpeg: Option<&[u8]>) -> Res
     let (priority, tag) = match message.kind.as_str() {
         outbox::SMOKE_ALARM => ("5", "rotating_light"),
         outbox::DIGEST => ("2", "dog"),
+        outbox::CALL_REQUEST => ("3", "telephone_receiver"),
         outbox::CAMERA_BACK | outbox::TEST => ("3", "white_check_mark"),
         _ => ("4", "warning"),
     };

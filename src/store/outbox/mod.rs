@@ -13,8 +13,8 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Transaction};
 
 pub use self::records::{
-    CAMERA_BACK, CAMERA_LOST, DIGEST, Delivery, Message, OTHER_KINDS, PastAlert, SMOKE_ALARM,
-    State, TEST,
+    CALL_REQUEST, CAMERA_BACK, CAMERA_LOST, DIGEST, Delivery, Message, OTHER_KINDS, PastAlert,
+    SMOKE_ALARM, State, TEST,
 };
 use super::{Json, Millis, Store};
 use crate::care::{Alert, AlertKind};
@@ -40,6 +40,7 @@ pub fn enqueue(transaction: &Transaction, new: &NewAlert) -> Result<()> {
         AlertKind::Mood(mood) => mood.name(),
         AlertKind::CameraLost => CAMERA_LOST,
         AlertKind::CameraBack => CAMERA_BACK,
+        AlertKind::CallRequest => CALL_REQUEST,
         AlertKind::SmokeAlarm => SMOKE_ALARM,
     };
     let message = Message {

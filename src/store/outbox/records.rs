@@ -11,10 +11,12 @@ use crate::store::Millis;
 pub const SMOKE_ALARM: &str = "smoke-alarm";
 pub const CAMERA_LOST: &str = "camera-lost";
 pub const CAMERA_BACK: &str = "camera-back";
+pub const CALL_REQUEST: &str = "call-request";
 pub const DIGEST: &str = "digest";
 pub const TEST: &str = "test";
 /// Every kind of message that is not named after a mood.
-pub const OTHER_KINDS: [&str; 5] = [SMOKE_ALARM, CAMERA_LOST, CAMERA_BACK, DIGEST, TEST];
+pub const OTHER_KINDS: [&str; 6] =
+    [SMOKE_ALARM, CAMERA_LOST, CAMERA_BACK, CALL_REQUEST, DIGEST, TEST];
 
 /// What a channel sends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

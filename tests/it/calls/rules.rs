@@ -31,6 +31,7 @@ fn every_refusal_sounds_the_same_and_uses_no_quota() {
     bo.home.run(&["friend", "set", "Ada", "--mode", "ask"]);
     told.push(ada.home.fails(&["call", "Bo"]));
     eventually("the owner is asked", || bo.home.run(&["friend", "requests"]).contains("Ada"));
+    eventually("and told", || bo.home.run(&["alerts", "list"]).contains("Ada would like to call"));
     assert!(ada.screen.frames().is_empty() && latest_call(&bo.home).is_null());
     bo.home.run(&["friend", "allow", "Ada"]);
     assert_eq!([ada.ending(), bo.ending()], ["time-up", "time-up"]);

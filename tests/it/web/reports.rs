@@ -8,8 +8,8 @@ use super::{owner_browser, page, press, simulated, tap};
 use crate::browser;
 use crate::rig::{Home, decode, eventually, publish, wait_for};
 
-const HOWLS_AT_14: &str = "seconds = 40\nactors = [{ acts = [{ at = 0, does = 'fidget' }] }]
-    sounds = [{ clip = 'howl', at = 14, until = 24, pause = 0.2 }]";
+const HOWLS_AT_14: &str = "seconds = 50\nactors = [{ acts = [{ at = 0, does = 'fidget' }] }]
+    sounds = [{ clip = 'howl', at = 14, until = 32, pause = 0.2 }]";
 
 #[test]
 fn a_howl_gets_a_clip_only_when_alone_and_the_owner_can_correct_it() {
@@ -35,7 +35,7 @@ fn a_howl_gets_a_clip_only_when_alone_and_the_owner_can_correct_it() {
 
         let clip = away.store().clip_path(howl["clip"].as_i64().unwrap());
         let (copy, original) =
-            (decode(clip.to_str().unwrap(), 60.0), decode(scene.to_str().unwrap(), 40.0));
+            (decode(clip.to_str().unwrap(), 70.0), decode(scene.to_str().unwrap(), 50.0));
         assert!(copy.pictures.len() > 20 * 8 && copy.peak() > 0.1);
         assert!(
             copy.pictures[..80].iter().all(|picture| original.pictures.contains(picture)),
@@ -121,7 +121,7 @@ fn a_correction_reaches_the_kept_summary_and_the_csv_runs_no_formula() {
 fn a_recording_gets_the_same_report_as_a_page_that_stands_alone() {
     browser::isolated(|| {
         let home = Home::new();
-        let scene = home.stage("<b> day #1.mp4", &HOWLS_AT_14.replace("40", "25"));
+        let scene = home.stage("<b> day #1.mp4", &HOWLS_AT_14.replace("50", "40"));
         let scene = scene.to_str().unwrap();
         assert!(home.fails(&["analyze", "--html", scene, scene]).contains("must end in .html"));
         let html = home.json(&["analyze", scene, "--html"])["html"].as_str().unwrap().to_owned();
