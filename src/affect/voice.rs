@@ -12,8 +12,12 @@ use crate::perception::{Calls, Hearing, Voice};
 
 /// A dog that twitched this shortly before a bark may have made it.
 const STIR_LEAD: Duration = Duration::from_secs(5);
+/// The end of a howl sounds like a whine, and the end of a bark like a growl.
+const TAIL: Duration = Duration::from_millis(500);
 /// How long a call colours the fused reading.
 const CALL_LASTS: Duration = Duration::from_secs(2);
+
+const NOT_STIRRED: &str = "taken for another dog's, since this one did not stir";
 
 #[derive(Default)]
 pub(super) struct OwnVoice {
@@ -23,6 +27,8 @@ pub(super) struct OwnVoice {
     /// Where the last such stretch ended, so that two microphones do not count one sound twice.
     heard_until: MediaTime,
     doubt: Doubt<Arc<str>>,
+    /// Where the last bark or howl that was another dog's ended.
+    last_other: Option<MediaTime>,
     last_own: Option<(MediaTime, Calls)>,
     bouts: Bouts,
 }
@@ -104,7 +110,11 @@ impl OwnVoice {
         let voice = hearing.calls.voice()?;
         let (own, reason) = match voice {
             Voice::Bark | Voice::Howl if lay_still(hearing, views) => {
-                (false, "taken for another dog's, since this one did not stir")
+                self.last_other = Some(hearing.end);
+                (false, NOT_STIRRED)
+            }
+            _ if within(self.last_other, TAIL, hearing.start) && lay_still(hearing, views) => {
+                (false, NOT_STIRRED)
             }
             Voice::Whine | Voice::Growl if hearing.speech.max(hearing.music) >= 0.5 => {
                 (false, "taken for a television, since speech or music came with it")

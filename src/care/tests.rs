@@ -171,6 +171,14 @@ fn barks_beside_a_dog_that_does_not_stir_are_anothers() {
 }
 
 #[test]
+fn the_tail_of_anothers_howl_is_not_this_dogs_whine() {
+    let day =
+        Day::owner_away().then(4, Scene::asleep().with(Howl)).then(1, Scene::asleep().with(Whine));
+    let day = day.then(MINUTES, Scene::asleep()).then(2, Scene::asleep().with(Whine));
+    assert_eq!(day.bouts(), [(Howl, false), (Whine, false), (Whine, true)]);
+}
+
+#[test]
 fn a_bark_waits_for_the_late_keyframe_that_shows_the_dog_got_up() {
     let mut day = Day::owner_away();
     day.keyframes = 10;

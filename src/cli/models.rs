@@ -12,7 +12,7 @@ use crate::perception::Senses;
 use crate::perception::models::Library;
 use crate::training::corrections::{self, Outcome};
 use crate::training::report::Report;
-use crate::training::{self, Sense, Workshop, figures};
+use crate::training::{self, Part, Workshop, figures};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -60,9 +60,9 @@ pub struct Source {
 
 #[derive(clap::Args)]
 pub struct Work {
-    /// Leave the other sense out
-    #[arg(long, value_name = "SENSE")]
-    only: Option<Sense>,
+    /// Leave the other parts out
+    #[arg(long, value_name = "PART")]
+    only: Option<Part>,
     /// Keep features in this folder for the next run; empty it after changing how they are made
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
@@ -78,8 +78,8 @@ impl Source {
 }
 
 impl Work {
-    fn senses(&self) -> Vec<Sense> {
-        self.only.map_or(vec![Sense::Sight, Sense::Sound], |sense| vec![sense])
+    fn parts(&self) -> Vec<Part> {
+        self.only.map_or(vec![Part::Sight, Part::Sound, Part::Rules], |part| vec![part])
     }
 
     fn workshop(&self, data: PathBuf, context: &Context) -> Result<Workshop> {
@@ -91,12 +91,12 @@ pub fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Setup { source } => setup(source.library(context)?, context),
         Command::Train { data: Some(data), out: Some(out), work, .. } => {
-            train(&work.workshop(data, context)?, &work.senses(), &out, context)
+            train(&work.workshop(data, context)?, &work.parts(), &out, context)
         }
         Command::Train { undo: true, .. } => undo(context),
         Command::Train { work, .. } => refit(&work.source, context),
         Command::Eval { data, check, record, work } => {
-            let report = training::evaluate(&work.workshop(data, context)?, &work.senses())?;
+            let report = training::evaluate(&work.workshop(data, context)?, &work.parts())?;
             print(&report, context)?;
             record.map_or(Ok(()), |path| figures::record(&report, &path))?;
             check.map_or(Ok(()), |path| figures::check(&report, &path))
@@ -112,9 +112,9 @@ fn setup(library: Library, context: &Context) -> Result<()> {
         .print(&json!({ "cache": cache }), format!("The models are ready, in {}", cache.display()))
 }
 
-fn train(workshop: &Workshop, senses: &[Sense], out: &Path, context: &Context) -> Result<()> {
+fn train(workshop: &Workshop, parts: &[Part], out: &Path, context: &Context) -> Result<()> {
     std::fs::create_dir_all(out).with_context(|| format!("cannot make {}", out.display()))?;
-    for (name, content) in training::train(workshop, senses)? {
+    for (name, content) in training::train(workshop, parts)? {
         let path = out.join(name);
         std::fs::write(&path, content)
             .with_context(|| format!("cannot write {}", path.display()))?;

@@ -27,7 +27,10 @@ const HOUSEHOLDS: [(&str, &str); 2] = [("husky", "kitchen"), ("dingo", "hall")];
 /// Of each kind, for each household.
 const DAYS: u64 = 10;
 const DAY: Duration = Duration::from_hours(8);
-const TAKE_SECONDS: u64 = 60;
+const TAKE_SECONDS: u64 = 84;
+/// The start of a take, in which sight is still learning the scene and its television. It plays once
+/// in each spell, and the rest repeats.
+const OPENING: Duration = Duration::from_secs(24);
 
 /// Something that the dog does, as lines of a stage script, and for how many seconds on end.
 struct Pursuit {
@@ -38,10 +41,10 @@ struct Pursuit {
     trouble: Option<Mood>,
 }
 
-const BARKS: &str = "sounds = [{ clip = 'bark', at = 1, until = 59, pause = 0.8 }]";
-const HOWLS: &str = "sounds = [{ clip = 'howl', at = 1, until = 55, pause = 3 }]";
+const BARKS: &str = "sounds = [{ clip = 'bark', at = 1, until = 83, pause = 0.8 }]";
+const HOWLS: &str = "sounds = [{ clip = 'howl', at = 1, until = 79, pause = 3 }]";
 const DOGS_ON_TELEVISION: &str = "television = {}
-    sounds = [{ clip = 'yap', at = 3, until = 59, pause = 2 }, { clip = 'howl', at = 20, until = 55, pause = 15 }]";
+    sounds = [{ clip = 'yap', at = 3, until = 83, pause = 2 }, { clip = 'howl', at = 20, until = 79, pause = 15 }]";
 
 /// The first comes between any two of the others.
 const PURSUITS: [Pursuit; 9] = [
@@ -148,17 +151,21 @@ fn live_a_day(takes: &[Take], seed: u64, with_trouble: bool) -> Score {
     score
 }
 
-/// Plays `take` over and over to fill `span`.
+/// Plays `take`, and then all but its opening over and over, to fill `span`.
 fn replay(take: &Take, span: Range<MediaTime>, camera: &Arc<str>, carer: &mut Carer) -> Vec<Event> {
     let mut events = Vec::new();
-    for start in (span.start.millis()..span.end.millis()).step_by(TAKE_SECONDS as usize * 1000) {
+    let repeat = Duration::from_secs(TAKE_SECONDS) - OPENING;
+    let mut skipped = MediaTime::ZERO;
+    for start in (span.start.millis()..span.end.millis()).step_by(repeat.as_millis() as usize) {
         let shift = |time: MediaTime| time + Duration::from_millis(start);
-        for (came, observation) in take.iter().take_while(|(came, _)| shift(*came) < span.end) {
+        let played = take.iter().filter(|(came, _)| *came >= skipped && shift(*came) < span.end);
+        for (came, observation) in played {
             let mut observation = observation.clone();
             observation.retime(shift);
             carer.observe(camera, &observation);
             events.extend(carer.advance(shift(*came)));
         }
+        skipped = MediaTime::ZERO + OPENING;
     }
     events
 }

@@ -23,35 +23,35 @@ use self::report::Report;
 pub use self::workshop::Workshop;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Sense {
+pub enum Part {
     Sight,
     Sound,
+    /// The mood rules, which are measured but not trained
+    Rules,
 }
 
-/// Fits every head of `senses`, and returns the name and content of each file.
-pub fn train(workshop: &Workshop, senses: &[Sense]) -> Result<Vec<(String, Vec<u8>)>> {
+/// Fits every head of `parts`, and returns the name and content of each file.
+pub fn train(workshop: &Workshop, parts: &[Part]) -> Result<Vec<(String, Vec<u8>)>> {
     let mut files = Vec::new();
-    if senses.contains(&Sense::Sight) {
+    if parts.contains(&Part::Sight) {
         files.extend(sight::train(workshop)?);
     }
-    if senses.contains(&Sense::Sound) {
+    if parts.contains(&Part::Sound) {
         files.extend(sound::train(workshop)?);
     }
     Ok(files)
 }
 
-pub fn evaluate(workshop: &Workshop, senses: &[Sense]) -> Result<Report> {
+pub fn evaluate(workshop: &Workshop, parts: &[Part]) -> Result<Report> {
     let mut report = Report::default();
-    let looks = senses
-        .contains(&Sense::Sight)
-        .then(|| sight::evaluate(workshop, &mut report))
-        .transpose()?;
-    let calls = senses
-        .contains(&Sense::Sound)
-        .then(|| sound::evaluate(workshop, &mut report))
-        .transpose()?;
+    let looks =
+        parts.contains(&Part::Sight).then(|| sight::evaluate(workshop, &mut report)).transpose()?;
+    let calls =
+        parts.contains(&Part::Sound).then(|| sound::evaluate(workshop, &mut report)).transpose()?;
     if let (Some(looks), Some(calls)) = (looks, calls) {
         fused::evaluate(&looks, &calls, &mut report);
+    }
+    if parts.contains(&Part::Rules) {
         days::evaluate(workshop, &mut report)?;
     }
     Ok(report)
