@@ -79,7 +79,10 @@ export function adviseOnLink({ kind, cause }, port) {
     case "lost":
       return ["waiting", "The connection broke. Reconnecting…"];
     case "unreachable":
-      return ["bad", "barkline does not answer. Check that it is running, and the Wi-Fi. Retrying…"];
+      return [
+        "bad",
+        "barkline does not answer. Check that it is running, and the Wi-Fi. Retrying…",
+      ];
     case "blocked":
       return [
         "bad",
@@ -103,7 +106,8 @@ export function adviseOnLink({ kind, cause }, port) {
  * @param {unknown} error
  */
 export function adviseOnDevice(device, error) {
-  if (!isSecureContext) return `Browsers give the ${device} only over HTTPS. Open the https:// link.`;
+  if (!isSecureContext)
+    return `Browsers give the ${device} only over HTTPS. Open the https:// link.`;
   switch (/** @type {Error} */ (error).name) {
     case "NotAllowedError":
       return `Allow the ${device}: tap the icon beside the page's address, then its permissions.`;

@@ -82,7 +82,10 @@ async function speak(url, released, onOpen) {
     if (released.aborted) return;
     released.addEventListener("abort", () => setTimeout(close, TAIL));
     const options = { numberOfOutputs: 0, channelCount: 1 };
-    const pieces = new AudioWorkletNode(audio, "talk", { ...options, channelCountMode: "explicit" });
+    const pieces = new AudioWorkletNode(audio, "talk", {
+      ...options,
+      channelCountMode: "explicit",
+    });
     pieces.port.onmessage = ({ data }) => {
       waiting = [...waiting, data].slice(-MAX_WAITING);
       wake();
