@@ -73,6 +73,8 @@ impl Link {
     fn part(&self, friend: FriendId, connection: &Connection, trouble: &Trouble) -> bool {
         let mut peers = self.0.peers.lock();
         let Some(peer) = peers.0.get_mut(&friend) else { return false };
+        let is_it = |channel: &Channel| channel.connection.stable_id() == connection.stable_id();
+        let Some(index) = peer.channels.iter().position(is_it) else { return false };
         let farewell = Farewell::received(connection);
         let offence = match trouble {
             Trouble::Lost => None,
@@ -83,8 +85,12 @@ impl Link {
             tracing::warn!("closed the link to friend {}: {trouble}", peer.key.fmt_short());
             REFUSED.with_label_values(&[offence]).inc();
             peer.shun(Instant::now());
+        } else {
+            // Any older connection to a friend that says goodbye is left from its server's crash.
+            let leaving = farewell.is_some_and(|farewell| farewell != Farewell::Replaced);
+            let oldest = if leaving { 0 } else { index };
+            peer.channels.drain(oldest..=index);
         }
-        peer.channels.retain(|channel| channel.connection.stable_id() != connection.stable_id());
         let gone = peer.channels.is_empty();
         if gone {
             peer.problem = Some(farewell.map_or(trouble.to_string(), |f| f.explanation().into()));
